@@ -1,0 +1,1 @@
+"""Commands, the terminal display and the MCP server."""

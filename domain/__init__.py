@@ -1,0 +1,1 @@
+"""Types and pure rules. No I/O."""

@@ -1,0 +1,25 @@
+"""A sum, count or grouping that an explorer asks code to work out over a whole table."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+
+class Filter(BaseModel):
+    column: str
+    operator: Literal["=", "!=", "<", "<=", ">", ">=", "contains"]
+    value: str
+
+
+class Grouping(BaseModel):
+    column: str
+    by: Literal["value", "year", "month"]
+
+
+class Calculation(BaseModel):
+    path: str
+    sheet: str | None
+    operation: Literal["sum", "count", "mean", "median", "min", "max"]
+    column: str | None
+    filters: list[Filter] = Field(max_length=6)
+    group_by: list[Grouping] = Field(max_length=2)

@@ -1,0 +1,1 @@
+"""Wiring, routes and the Python entry points."""

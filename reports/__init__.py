@@ -1,0 +1,1 @@
+"""The text of run files, reports and the summary."""

@@ -1,0 +1,1 @@
+"""Evidence: the web, local files and retrievers, cut into ranked passages."""

@@ -1,0 +1,1 @@
+"""Run folders, stored text and the checkpointer."""
