@@ -1,0 +1,23 @@
+import os
+from pathlib import Path
+
+import pytest
+
+
+def pytest_addoption(parser):
+    parser.addoption("--data", type=Path, help="folder of public corpora, for the tests that read real documents")
+
+
+@pytest.fixture
+def data_dir(request):
+    return request.config.getoption("--data") or pytest.skip("needs --data, a folder of public corpora")
+
+
+@pytest.fixture(autouse=True)
+def clean_environment(monkeypatch, tmp_path_factory):
+    """No test sees the developer's keys, settings, proxy or index."""
+    for name in list(os.environ):
+        if name.upper().startswith(("DEEPTHINK_", "OPENAI_", "AZURE_", "TAVILY_", "LANGSMITH_", "LANGCHAIN_")) or name.upper().endswith("_PROXY"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("DEEPTHINK_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.chdir(tmp_path_factory.mktemp("cwd"))

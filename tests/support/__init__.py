@@ -1,0 +1,1 @@
+"""Loopback servers and other doubles that the tests and benchmarks share."""
