@@ -1,5 +1,6 @@
 """Where a run stands, read from its state: the route, the round and the outcome."""
 
+from .lenses import seat_round
 from .result import Outcome
 from .state import MAX_ROUNDS, BriefItem, Deliberation, Exploration, Judgement, Phase, Position, RunState
 
@@ -14,6 +15,8 @@ def next_phase(state: RunState) -> Phase:
         return "explore"
     if unmerged_explorations(state) or not state["brief"]:
         return "aggregate"
+    if state["revision"]:
+        return "revise"
     if not state["approved"]:
         return "approve"
     if len(state["positions"]) > len(state["judgements"]):
@@ -54,7 +57,8 @@ def round_deliberations(state: RunState) -> list[Deliberation]:
 
 
 def pending_deliberations(state: RunState) -> list[Deliberation]:
-    return [each for each in round_deliberations(state) if each["status"] == "pending"]
+    over = {each["number"] for each in round_deliberations(state) if each["status"] != "pending"}
+    return [each for each in seat_round(state, current_round(state)) if each["number"] not in over]
 
 
 def latest_position(state: RunState) -> Position | None:

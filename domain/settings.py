@@ -97,6 +97,10 @@ class Settings(BaseModel):
         own = getattr(self, "frame_model" if role == "revise" else f"{role}_model")
         return own or self.model
 
+    def stored(self) -> dict[str, Any]:
+        """As the state holds them: JSON, and no key."""
+        return self.model_dump(mode="json", exclude=set(SECRETS))
+
     @property
     def scale(self) -> "Scale":
         return SCALES[self.effort]
@@ -107,8 +111,8 @@ SECRETS = frozenset({"api_key", "tavily_api_key"})
 # What may be replaced when a run is resumed; the rest would change what the user approved.
 REPLACEABLE = SECRETS | {
     *(name for name in Settings.model_fields if name.endswith("model")),
-    *("base_url", "context_window", "max_concurrency", "timeout", "max_cost", "max_tokens", "unattended"),
-    *("search", "search_url", "allow_hosts"),
+    *("base_url", "context_window", "max_concurrency", "timeout", "max_cost", "max_tokens"),
+    *("search", "search_url", "allow_hosts", "root", "cache_dir"),
 }
 
 Reasoning = Literal["low", "medium", "high", "xhigh"]

@@ -14,7 +14,7 @@ from .usage import Call
 FORMAT_VERSION = 1
 MAX_ROUNDS = 4
 
-Phase = Literal["frame", "explore", "aggregate", "approve", "deliberate", "synthesize", "gate", "report"]
+Phase = Literal["frame", "explore", "aggregate", "approve", "revise", "deliberate", "synthesize", "gate", "report"]
 Mode = Literal["panel", "solo"]
 Confidence = Literal["high", "medium", "low"]
 Status = Literal["pending", "done", "failed"]
@@ -23,6 +23,7 @@ Status = Literal["pending", "done", "failed"]
 class Earlier(TypedDict):
     """The run that a follow-up builds on."""
 
+    uid: str
     run_id: str
     question: str
     conclusion: str
@@ -44,6 +45,7 @@ class RunInfo(TypedDict):
     question: str
     language: str  # a code; "und" stands for "as the question", where its script does not tell
     today: str
+    attempt: int  # how often it was resumed after it had ended
     attachments: list[Attachment]
     earlier: Earlier | None
 
@@ -80,6 +82,15 @@ class Lookup(TypedDict):
     passages: int  # new passages that it brought
 
 
+class Trail(TypedDict):
+    """What an unfinished explorer needs for its next step."""
+
+    steps: int
+    shown: list[str]  # keys of the passages that it has read
+    links: dict[str, str]  # id to address
+    next: dict[str, Any] | None  # its last reply's lookups; None before the first step
+
+
 class Exploration(TypedDict):
     number: int
     round: int  # 0 before the loop; else the round whose gate asked for it
@@ -94,6 +105,7 @@ class Exploration(TypedDict):
     problems: list[SourceProblem]
     withheld_terms: list[str]  # removed from web queries
     local_terms: list[str]  # terms of its notes that came from local files
+    trail: Trail | None
     failure: Stop | None
 
 
@@ -128,6 +140,13 @@ class Decision(TypedDict):
     text: str  # the user's words, if any
     edited: bool  # the user supplied the rubric itself
     automatic: bool  # nobody could be asked
+
+
+class Revision(TypedDict):
+    """The user's words, not yet applied to the rubric."""
+
+    text: str
+    approve: bool
 
 
 class Lens(TypedDict):
@@ -228,6 +247,8 @@ class RunState(TypedDict):
     brief: list[BriefPart]
     decisions: list[Decision]
     approved: bool
+    revision: Revision | None
+    reply: Any  # an answer to the user gate that came as input, such as a chat message
     refusal: Notice | None  # why the last answer at the user gate was not taken
     deliberations: list[Deliberation]
     positions: list[Position]

@@ -1,4 +1,5 @@
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -17,7 +18,7 @@ def data_dir(request):
 def clean_environment(monkeypatch, tmp_path_factory):
     """No test sees the developer's keys, settings, proxy or index."""
     for name in list(os.environ):
-        if name.upper().startswith(("DEEPTHINK_", "OPENAI_", "AZURE_", "TAVILY_", "LANGSMITH_", "LANGCHAIN_")) or name.upper().endswith("_PROXY"):
+        if re.search("^(DEEPTHINK|OPENAI|AZURE|TAVILY|LANGSMITH|LANGCHAIN)_|_PROXY$", name.upper()):
             monkeypatch.delenv(name)
     monkeypatch.setenv("DEEPTHINK_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
     monkeypatch.chdir(tmp_path_factory.mktemp("cwd"))
