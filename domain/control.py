@@ -23,8 +23,8 @@ _SENTENCE_END = re.compile(r"(?<=[.!?]\s)|(?<=[。！？\n])")
 
 @dataclass(frozen=True)
 class Control:
-    name: str
     criterion: Criterion
+    mention: re.Pattern[str]
 
     @property
     def id(self) -> str:
@@ -32,13 +32,10 @@ class Control:
 
     def erase_from(self, text: str) -> str:
         """The text without the sentences that speak of the control, so that no later prompt learns of it."""
-        mention = re.compile(rf"(?i:{self.name})|(?<![A-Za-z0-9]){self.id}(?![0-9])")
-        return "".join(sentence for sentence in _SENTENCE_END.split(text) if not mention.search(sentence)).strip()
+        return "".join(each for each in _SENTENCE_END.split(text) if not self.mention.search(each)).strip()
 
     def is_all_about(self, text: str) -> bool:
-        """By name only: an id such as C5 may be something else in the question's own field."""
-        sentences = [sentence for sentence in _SENTENCE_END.split(text) if sentence.strip()]
-        return bool(sentences) and all(self.name.lower() in sentence.lower() for sentence in sentences)
+        return bool(text) and not self.erase_from(text)
 
 
 def make_control(question: str, rubric: Rubric, position: Position, language: str) -> Control:
@@ -47,7 +44,10 @@ def make_control(question: str, rubric: Rubric, position: Position, language: st
     names = (_invent_name(f"{attempt} {question} {rubric['goal']}") for attempt in count())
     name = next(name for name in names if name.lower() not in written)
     text, check = (line.format(name=name) for line in _WORDING.get(language, _WORDING["en"]))
-    return Control(name, {"id": f"C{len(rubric['criteria']) + 1}", "text": text, "check": check})
+    id = f"C{len(rubric['criteria']) + 1}"
+    # An id such as C5 may be something else in the question's own field.
+    by_id = "" if id.lower() in written else rf"|(?<![A-Za-z0-9]){id}(?![0-9])"
+    return Control({"id": id, "text": text, "check": check}, re.compile(f"(?i:{name}){by_id}"))
 
 
 def _invent_name(seed: str) -> str:

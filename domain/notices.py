@@ -38,3 +38,8 @@ class Stopped(Exception):
     def __init__(self, kind: StopKind, cause: Notice) -> None:
         super().__init__(kind, cause)
         self.stop: Stop = {"kind": kind, "cause": cause}
+
+
+def ends_the_run(stop: Stop) -> bool:
+    """A provider's failure costs one parallel worker. Any other kind would meet its siblings too."""
+    return stop["kind"] != "provider"

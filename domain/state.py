@@ -17,13 +17,13 @@ MAX_ROUNDS = 4
 Phase = Literal["frame", "explore", "aggregate", "approve", "revise", "deliberate", "synthesize", "gate", "report"]
 Mode = Literal["panel", "solo"]
 Confidence = Literal["high", "medium", "low"]
+LookupKind = Literal["web", "local", "page", "read", "list", "grep", "open", "calculate"]
 Status = Literal["pending", "done", "failed"]
 
 
 class Earlier(TypedDict):
     """The run that a follow-up builds on."""
 
-    uid: str
     run_id: str
     question: str
     conclusion: str
@@ -77,7 +77,7 @@ class Finding(Claim):
 class Lookup(TypedDict):
     """Something that an explorer tried, so that "not found" means something."""
 
-    kind: Literal["web", "local", "page", "read", "list", "grep", "open", "calculate"]
+    kind: LookupKind
     text: str
     passages: int  # new passages that it brought
 

@@ -17,7 +17,7 @@ PREFIX = "DEEPTHINK_"
 
 def variables(root: Path | None = None) -> dict[str, str]:
     """The process's variables over those of the project's .env. Empty ones count as unset."""
-    dotenv = (root or Path.cwd()) / ".env"
+    dotenv = _absolute(root or Path.cwd()) / ".env"
     try:
         from_file = dotenv_values(dotenv, encoding="utf-8-sig")
     except UnicodeDecodeError:
@@ -43,14 +43,14 @@ def load_settings(given: Settings | None = None) -> Settings:
         if name.startswith(PREFIX)
     }
     settings = checked_settings({name: _parsed(name, value) for name, value in found.items()} | explicit)
-    return settings.model_copy(
-        update={
-            "root": _absolute(settings.root or Path.cwd()),
-            "docs": [_absolute(path) for path in settings.docs],
-            "rubric": settings.rubric and _absolute(settings.rubric),
-            "cache_dir": _absolute(settings.cache_dir or user_cache_path("deepthink")),
-        }
-    )
+    root, cache_dir = folders(settings)
+    paths = {"docs": list(map(_absolute, settings.docs)), "rubric": settings.rubric and _absolute(settings.rubric)}
+    return settings.model_copy(update={"root": root, "cache_dir": cache_dir, **paths})
+
+
+def folders(settings: Settings) -> tuple[Path, Path]:
+    """The project root and the cache."""
+    return _absolute(settings.root or Path.cwd()), _absolute(settings.cache_dir or user_cache_path("deepthink"))
 
 
 def _parsed(name: str, value: str) -> str | list[str]:

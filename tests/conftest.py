@@ -22,3 +22,11 @@ def clean_environment(monkeypatch, tmp_path_factory):
             monkeypatch.delenv(name)
     monkeypatch.setenv("DEEPTHINK_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
     monkeypatch.chdir(tmp_path_factory.mktemp("cwd"))
+
+
+@pytest.fixture
+def world(tmp_path):
+    from support.world import open_world
+
+    with open_world(tmp_path / "project") as world:
+        yield world

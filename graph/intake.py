@@ -1,0 +1,47 @@
+"""The first node: tell a new question from a follow-up, an answer in the chat, or a resume."""
+
+from langchain_core.messages import HumanMessage
+from langgraph.config import get_config
+from langgraph.runtime import get_runtime
+
+from ..domain.attachments import read_documents
+from ..domain.notices import UsageError
+from ..domain.progress import next_phase
+from ..domain.updates import Update, reopening
+from ..nodes.runtime.host import Host
+from ..nodes.start import start
+from .state import State
+from .steps import NO_OUTPUT, check_format, host_of
+
+OPENED_KEY = "__deepthink_opened"
+
+
+class Opened(dict[str, object]):
+    """The opening state of a run that the runner has started already, to know its folder beforehand."""
+
+
+async def intake(state: State, default: Host) -> Update:
+    config, runtime = get_config(), get_runtime()
+    if isinstance(opened := config.get("configurable", {}).get(OPENED_KEY), Opened):
+        return NO_OUTPUT | opened
+    has_run = "run" in state
+    if has_run:
+        check_format(state)
+
+    if resume := state.get("resume"):
+        if not has_run:
+            raise UsageError("There is no run to resume on this thread.")
+        return NO_OUTPUT | reopening(state, resume.get("answer") if isinstance(resume, dict) else None)
+
+    question, follows = state.get("question"), None
+    if not question and state["messages"] and isinstance(message := state["messages"][-1], HumanMessage):
+        question = str(message.text)
+        if has_run and next_phase(state) == "approve":
+            return {"reply": question}
+        follows = state if has_run and state["positions"] else None
+    if not isinstance(question, str):
+        raise UsageError("Give a `question` as text, or a chat message in `messages`.")
+    documents = read_documents(state.get("documents") or [])
+    return NO_OUTPUT | await start(
+        question, runtime.context, host_of(config, default), runtime.store, documents, follows
+    )

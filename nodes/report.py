@@ -1,0 +1,48 @@
+"""Steps 5 and 6: the report, assembled from exactly what the gate judged, and the summary."""
+
+import asyncio
+from pathlib import Path
+
+from langchain_core.messages import AIMessage
+
+from ..domain.notices import notice
+from ..domain.result import Output, Places
+from ..domain.state import RunState
+from ..domain.updates import Update, applied
+from ..reports.html import html_report
+from ..reports.markdown import markdown_report
+from ..reports.summary import output
+from ..storage.project import FALLBACK_REPORT, in_git_work_tree, project_report_path, write_report
+from .runtime.run import Run
+from .runtime.session import Session
+
+
+async def report(state: RunState, run: Run) -> Update:
+    await run.session.close_library()
+    result = await asyncio.to_thread(_publish, state, run.session)
+    return {**result, "messages": [AIMessage(result["summary"])]}
+
+
+def _publish(state: RunState, session: Session) -> Output:
+    if not state["positions"]:
+        return output(state, Places(str(session.folder), None, None))
+    why = notice("run.report_outside_git")
+    if in_git_work_tree(session.root):
+        try:
+            return _write(state, session, project_report_path(session.root, session.folder.name))
+        except OSError as error:
+            why = notice("run.report_unwritable", cause=error.strerror)
+    try:
+        return _write(applied(state, {"notices": [why]}), session, session.folder / FALLBACK_REPORT)
+    except OSError as error:
+        return _write(
+            applied(state, {"notices": [notice("run.report_not_saved", cause=error.strerror)]}), session, None
+        )
+
+
+def _write(state: RunState, session: Session, path: Path | None) -> Output:
+    places = Places(str(session.folder), *((str(path), str(path.with_suffix(".html"))) if path else (None, None)))
+    markdown, html = markdown_report(state, places), html_report(state, places)
+    if path:
+        write_report(path, markdown, html)
+    return {**output(state, places), "report": markdown, "report_html": html}

@@ -1,0 +1,1 @@
+"""What a node works with: the run's models, sources and files."""

@@ -1,0 +1,40 @@
+"""The project root: whether git tracks it, and where its reports go."""
+
+from pathlib import Path
+
+from filelock import FileLock
+
+from .files import write_atomically
+
+RUNS_FOLDER = ".ai-pir-runs"
+REPORTS_FOLDER = Path("docs", "deepthink")
+FALLBACK_REPORT = "deepthink-report.md"
+
+_IGNORE_LINE = f"/{RUNS_FOLDER}/".encode()
+
+
+def in_git_work_tree(folder: Path) -> bool:
+    return any((each / ".git").is_file() or (each / ".git" / "HEAD").exists() for each in (folder, *folder.parents))
+
+
+def ignore_run_folders(root: Path) -> None:
+    """Appends one line to .gitignore, in the file's own line ends."""
+    path = root / ".gitignore"
+    if path.is_symlink():  # git does not follow it either, and it may lead anywhere
+        return
+    with FileLock(root / RUNS_FOLDER / ".gitignore.lock"), path.open("a+b") as file:
+        file.seek(0)
+        content = file.read()
+        if _IGNORE_LINE not in (line.rstrip() for line in content.removeprefix(b"\xef\xbb\xbf").splitlines()):
+            line_end = b"\r\n" if b"\r\n" in content else b"\n"
+            unfinished = content and not content.endswith(b"\n")
+            file.write((line_end if unfinished else b"") + _IGNORE_LINE + line_end)
+
+
+def project_report_path(root: Path, run_id: str) -> Path:
+    return root / REPORTS_FOLDER / f"{run_id}.md"
+
+
+def write_report(path: Path, markdown: str, html: str) -> None:
+    write_atomically(path, markdown)
+    write_atomically(path.with_suffix(".html"), html)
