@@ -1,1 +1,8 @@
-"""Search and page fetching."""
+"""The web as a source: search, and pages read from public addresses."""
+
+from .addresses import urls_in
+from .haul import Haul
+from .search import check_search
+from .web import Web
+
+__all__ = ["Haul", "Web", "check_search", "urls_in"]
