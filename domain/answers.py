@@ -22,7 +22,7 @@ _YES = (
     r"(?:yes|yeah|yep|y|okay|ok|sure|true|approved?|i approve|accept(?:ed)?|agreed?|lgtm|go ahead|go on|go|proceed"
     r"|continue|(?:looks|sounds|all) (?:good|fine|great)(?: to me)?|(?:that s |it s )?fine|no changes?(?: needed)?|👍"
     r"|はい|ええ|承認(?:します)?|了解(?:しました)?|了承|オーケー|問題(?:ない|なし|ありません)|(?:この(?:まま|内容で)|[こそ]れで)?"
-    r"(?:進めて(?:ください|下さい)?|進める|続行|お願いします|ok|(?:いい|良い|よい)です))(?:です)?"
+    r"(?:進めて(?:ください|下さい)?|進める|続行|お願いします|ok|(?<=で)(?:いい|良い|よい)))(?:です)?"
 )
 _POLITE = r"(?:please|thanks|thank you|ありがとう(?:ございます)?|よろしく|で|です)"
 _CHOICES: dict[Action, re.Pattern[str]] = {
@@ -35,12 +35,14 @@ _CHOICES: dict[Action, re.Pattern[str]] = {
 _NO = re.compile(
     r"no|n|nope|no thanks|false|null|none|cancel|stop|quit|q|reject|いいえ|いや|だめ|ダメ|却下|中止|キャンセル"
 )
+_UNDECIDED = re.compile(r"wait|help|maybe|hm+|not sure|いいです|結構です|大丈夫です|待って|わからない")
 # A letter is a choice only when a mark sets it apart: "C++", "C:\data" and "A cost criterion" are words.
 _CHOICE_THEN_WORDS = re.compile(
     r"[(（\[]?(?P<choice>[bcｂｃ]|adjust|explore(?: more)?|修正|調整|追加探索|追加調査)"
     r"(?:\s?[:：](?![\\/])|[)）\]．。\n]|\.\s|\s[-–—]\s|\s(?!言語)(?=[ァ-ヺ一-鿿]))\s*(?P<words>.+)",
     re.IGNORECASE | re.DOTALL,
 )
+_RUBRIC_FILE = re.compile(r"\ufeff?\s*# .*\n\s*## (?:Goal|この熟考のゴール)\s")  # pasted whole
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,7 @@ def _read_string(value: str, wrappings: int) -> Answer | Notice:
         except (ValueError, RecursionError):
             if re.match(r"[\[\s]*[{\[]\s*(?:[\"'“{\[]|\w+:)", text[:80]):
                 return notice("answer.broken_json")
-    return _read_fields({"text": value})
+    return _read_fields({"rubric" if _RUBRIC_FILE.match(value) else "text": value})
 
 
 def _read_inbox(kind: object, args: object) -> Answer | Notice:
@@ -113,7 +115,7 @@ def _read_fields(fields: Mapping[object, object]) -> Answer | Notice:
     if action in (None, "approve"):
         meant, text = _read_words(text)
         action = meant or action or ("approve" if approve else None)
-    if edited is not None and (edited != "" or action == "adjust") and not (edited == "" and text):
+    if edited is not None and not (edited == "" and text):
         action = "explore" if action == "explore" else "adjust"
         return _checked(Answer(action, text, read_rubric(edited), bool(approve) and action == "adjust"))
     if action == "approve":
@@ -131,6 +133,8 @@ def _checked(answer: Answer) -> Answer | Notice:
         return notice("answer.adjust_what" if answer.action == "adjust" else "answer.explore_what")
     if len(answer.text) <= _MAX_CHOICE_CHARS and _NO.fullmatch(_bare(answer.text)):
         return notice("answer.declined")
+    if _UNDECIDED.fullmatch(answer.text.rstrip(".!?。！？").lower()):
+        return notice("answer.unreadable")
     if not any(map(str.isalpha, answer.text)) or (answer.action == "adjust" and _choice(answer.text.rstrip("?？.…"))):
         return notice("answer.unreadable")
     return answer

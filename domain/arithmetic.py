@@ -3,7 +3,7 @@
 import math
 import operator
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -17,9 +17,11 @@ _BINDING = {"+": 1, "-": 1, "*": 2, "/": 2, "^": 3}
 _FALL = re.compile(
     r"less|fewer|lower|drop|decrease|decline|fall|loss|sav|short|deficit|cheaper|reduc|[減安▲△]|赤字|不足"
 )
+_CHANGE = re.compile(r" ?(?:more|less|higher|lower|increase|decrease|growth|の?[増減高安])")
+_ROUNDED_UP = re.compile("round(?:ed|ing) up|切り?上")
 _UNIT = re.compile(r"[ -]?([A-Za-z]+|時間|[かヶカ]月|[秒分日週年])")
 _BYTES = ("kb", "mb", "gb", "tb", "pb")
-_UNITS: list[dict[str, float]] = [
+_UNITS: list[Mapping[str, float]] = [
     {"byte": 1} | {name: 1000**n for n, name in enumerate(_BYTES, 1)},
     {"byte": 1} | {unit: 1024**n for n, name in enumerate(_BYTES, 1) for unit in (name, f"{name[0]}ib")},
     {"ms": 0.001, "s": 1, "sec": 1, "second": 1, "秒": 1, "min": 60, "minute": 60, "分": 60}
@@ -52,22 +54,26 @@ def check_arithmetic(prose: str, figures: list[Figure]) -> Iterator[Step]:
 
 
 def _step(left: list[Token], right: list[Token], prose: str) -> Iterator[Step]:
+    if "@" in left:  # "80 seats at $5 × 12" may or may not mean to multiply by the seats
+        rest = left[left.index("@") + 1 :]
+        alone = list(_step(rest, right, prose)) if len(_figures(rest)) > 1 else []
+        whole = _step(["*" if token == "@" else token for token in left], right, prose)
+        yield from [step for step in whole if not step.expected] or alone
+        return
     inputs, stated = _figures(left), _figures(right)
     if "~" in right and len(stated) == 2 and "~" in left:
         ends = [(_range_end(left, end), _range_end(right, end)) for end in (0, 1)]
         if all(_agrees(*pair, prose) for pair in ends):
             yield Step(inputs, stated, None)
             return
+    is_range = left[-2] == "~" and len(inputs) == 2
     left, right = (["-" if token == "~" else token for token in side] for side in (left, right))
-    first = right[: right.index(stated[0]) + 1]
     if len(stated) > 1 and math.isclose(_evaluate(left), _evaluate(right), rel_tol=0.005):
-        yield Step(inputs, stated, None) if len(stated) < len(inputs) else Step(inputs, [], None)
-    elif _agrees(left, first, prose):  # the right side may go on from the result: 2 × 3 = 6 + 4 = 10
+        yield Step(inputs, stated if len(stated) < len(inputs) else [], None)
+    elif _agrees(left, right[: right.index(stated[0]) + 1], prose):  # it may go on from there: 2 × 3 = 6 + 4 = 10
         yield Step(inputs, stated[:1], None)
-    elif len(inputs) > 2 or prose[inputs[0].end : inputs[1].start].strip() not in ("-", "–", "~", "〜", "to"):
+    elif not is_range:
         yield Step(inputs, stated, _written(_evaluate(left), stated[0].readings[0] if len(stated) == 1 else None))
-    elif " " in prose[inputs[0].end : inputs[1].start].replace(" to ", ""):  # spaced, so a minus and not a range
-        yield Step(inputs, stated, _written(_evaluate(left), stated[0].readings[0]))
 
 
 def _figures(side: list[Token]) -> list[Figure]:
@@ -102,8 +108,17 @@ def _meanings(left: list[Token], result: Figure, reading: Reading, prose: str) -
         yield value
     if reading.kind != "percent" and set(kinds) == {"percent"} and "/" not in left:
         yield value * 100  # percentage points
-    if kinds[-1] == "percent" != kinds[0] and left[-2] in ("+", "-"):
+    if kinds[-1] == "percent" != kinds[0] and left[-2] in ("+", "-") and left[-3] not in (*_BINDING, "("):
         yield _evaluate(left[:-2]) * _evaluate([*left[-2:]], start=1)  # 100 + 10%
+    if reading.kind == "percent" and "/" in left and _CHANGE.match(prose, result.end):
+        yield abs(value - 1) * 100  # 120 ÷ 100 = 20% more
+    if _ROUNDED_UP.search(prose, result.start, result.end + 30):
+        yield math.ceil(value)
+    for name, scale in (("千", 1e3), ("百万", 1e6)):  # a table's unit, written on one side only
+        if result.text.endswith(name) and all(each.text[-1].isdecimal() for each in inputs):
+            yield value * scale
+        if result.text[-1].isdecimal() and inputs[0].text.endswith(name) and not prose.startswith("円", result.end):
+            yield value / scale
     for units in _UNITS:
         if target := units.get(_unit(result, prose)):
             yield from (value * units[unit] / target for each in inputs if (unit := _unit(each, prose)) in units)

@@ -26,9 +26,11 @@ _WORKING = re.compile(r"`(?!`)(?=.*[=≈])(?:.*[×÷≈].*|[-+*/^=()\d\s,.%$€�
 _CITATION = re.compile(r"[\[【] ?E[\d?]+(?: ?[,;、] ?E[\d?]+)* ?[\]】]")
 _NO_FIGURE = re.compile(
     r"^[ \t>#*-]{0,12}\(?\d{1,3}(?:\.\d{1,2}){0,3}[.)](?!\d)|^#+ [\d.]+|\[\^?\d{1,3}\]|\b24/7\b|\b24時間365日"
-    r"|\b(?i:criteri(?:on|a)|round|step|option|item|phase|paragraph|lens|lines?|rows?|pages?|slide) #?\d+(?:[-–]\d+)?\b(?![,.]\d|%)"
+    r"|\b(?i:criteri(?:on|a)|round|step|option|item|phase|paragraph|lens|lines?|rows?|pages?|slide|section|table)"
+    r" #?\d+(?:[-–.]\d+)?\b(?![,.]\d|%)|§ ?[\d.]+|(?<!\d)1[12]月(?! ?\d)"
     # Names with digits in them: C2, H100, COVID-19, x86_64.
-    r"|(?<![A-Za-z\d])(?!(?:v|FY|CY|USD|EUR|JPY|GBP|Rs|x)\d|[RHS]\d\d?年)(?:[A-Za-z]+_?|[A-Z]{2,}-)\d[A-Za-z\d_]*(?:[-.]\d+)*",
+    r"|(?<![A-Za-z\d])(?!(?<=\d )x\d|(?:v|FY|CY|USD|EUR|JPY|GBP|Rs)\d|[RHS]\d\d?(?:年|\.\d))"
+    r"(?:[A-Za-z]+_?|[A-Z]{2,}-)\d[A-Za-z\d_]*(?:[-.]\d+)*",
     re.MULTILINE,
 )
 _CURRENCY = re.compile(r"(?:[A-Z]{0,2}[$€£¥₹]|USD ?|EUR ?|JPY ?|GBP ?)$")
@@ -73,7 +75,7 @@ class Known:
         settled: set[int] = set()  # where figures start that need no source of their own
         for step in self._work_through(text, figures):
             settled.update(each.start for each in step.results)
-            settled.update(each.start for each in step.inputs if _is_constant(each, text))
+            settled.update(each.start for each in step.inputs if self._is_free(each, text))
             if step.expected:
                 first, last = min(step.inputs + step.results), max(step.inputs + step.results)
                 start = _start(first, text)
@@ -93,10 +95,17 @@ class Known:
         steps = list(check_arithmetic(text, figures))
         scales = stated_scales(text) if steps else set()
         for inputs, results, expected in steps:
-            if not expected and all(_is_constant(each, text) or self._is_traced(each, text, scales) for each in inputs):
+            if not expected and all(
+                self._is_free(each, text) or self._is_traced(each, text, scales) for each in inputs
+            ):
                 for result in results:
-                    self._figures.add(result.readings[0])
+                    self._figures.add(result.readings[0], scales)
         return steps
+
+    def _is_free(self, figure: Figure, text: str) -> bool:
+        """Whether arithmetic may bring it in with no source of its own."""
+        constant = figure.text == "100%" or (figure.readings[0].value in _CONSTANTS and _is_bare(figure, text))
+        return constant or self._figures.has_as_factor(figure)
 
     def _is_traced(self, figure: Figure, text: str, scales: set[float]) -> bool:
         return _is_small_count(figure, text) or self._figures.has(figure, text, scales)
@@ -161,7 +170,3 @@ def _is_small_count(figure: Figure, text: str) -> bool:
     if figure.text.isalpha() and figure.text.isascii() and value == step:
         return _is_bare(figure, text)  # "a hundred reasons", "per million tokens"
     return value <= SMALL_COUNT and step >= 1 and _is_bare(figure, text)
-
-
-def _is_constant(figure: Figure, text: str) -> bool:
-    return figure.text == "100%" or (figure.readings[0].value in _CONSTANTS and _is_bare(figure, text))

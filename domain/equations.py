@@ -6,10 +6,12 @@ from itertools import pairwise
 
 from .figures import Figure
 
-Token = Figure | str  # a string is one of + - * / ^ ( ) = , or ~ for a dash that may mark a range
+Token = Figure | str  # a string is one of + - * / ^ ( ) =, ~ for a dash that may mark a range, or @ for "at"
 
 _MAX_GAP = 60
 _SYMBOLS = {"×": "*", "✕": "*", "x": "*", "·": "*", "÷": "/", "−": "-", "–": "-", "≈": "=", "≒": "=", "≅": "="}
+_YEAR_LABEL = re.compile(r"\b(?:in |FY ?)(?:19|20)\d\d\b|\((?:19|20)\d\d\)|(?<!\d)(?:19|20)\d\d年度?の?")
+_UNIT_PRICE = re.compile(r" (?:[a-z]+ )?(at|@|per) [$€£¥]?")
 _NOISE = re.compile(
     r"\([^()\d=×÷+]*\)"  # a label in brackets
     r"|/(?![A-Z]{0,3}[$€£¥])[^\W\d]+(?=.*[-+*/×÷=≈≒−x]|$)"  # per month
@@ -24,6 +26,8 @@ _UNFINISHED = re.compile(r"(?:[\w)] ?[×÷/^+]|[\w)] [*−]|\b(?:sqrt|log|ln|exp
 
 def find_equations(prose: str, figures: list[Figure]) -> Iterator[list[Token]]:
     """Each run of linked figures that has an equals sign in it."""
+    prose = _YEAR_LABEL.sub(lambda label: " " * len(label[0]), prose)
+    figures = [figure for figure in figures if prose[figure.start] != " "]
     run: list[Token] = list(figures[:1])
     for left, right in pairwise(figures):
         link = _link(prose[left.end : right.start], left, right) if right.start - left.end <= _MAX_GAP else None
@@ -35,20 +39,24 @@ def find_equations(prose: str, figures: list[Figure]) -> Iterator[list[Token]]:
 
 
 def _link(gap: str, left: Figure, right: Figure) -> str | None:
-    if gap.strip("$€£¥") in ("-", "–", "~", "〜", " to "):
+    if gap.strip("$€£¥") in ("-", "–", "~", "〜", " to ") and left.readings[0].value < right.readings[0].value:
         return "~"
     if (gap.strip(" $€£¥") == "of" and _is_percent(left)) or (
         gap.endswith("の") and len(gap) < 4 and _is_percent(right)
     ):
         return "*"
+    if price := _UNIT_PRICE.fullmatch(gap):
+        return "/" if price[1] == "per" else "@"
+    gap = gap.replace("\\times", "×").replace("\\div", "÷").replace("\\approx", "≈")
     if not _OPERATOR.search(gap):
         return None
     gap = _NOISE.sub(" ", gap)
-    link = "".join(_SYMBOLS.get(symbol, symbol) for symbol in _OPERATOR.findall(gap)).replace("**", "^")
+    link = "".join(_SYMBOLS.get(symbol) or symbol for symbol in _OPERATOR.findall(gap)).replace("**", "^")
     words = [len(part.split()) for part in _OPERATOR.split(gap)]
-    if _BREAK.search(gap) or max(words) > 4 or not _SHAPE.fullmatch(link := link.replace("=+", "=")):
+    link = link.replace("=+", "=").replace("(=", "=")
+    if _BREAK.search(gap) or max(words) > 4 or not _SHAPE.fullmatch(link):
         return None
-    if link == "-" and left.readings[0].kind == "year" != right.readings[0].kind:
+    if link == "-" and left.readings[0].kind == "year" != right.readings[0].kind and left.readings[0].value > 1900:
         return None  # "2024 - 1,200 × 12"
     return link.replace("==", "=")
 

@@ -34,48 +34,46 @@ class Figure(NamedTuple):
 
 _ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925, "大正": 1911, "明治": 1867, "R": 2018, "H": 1988, "S": 1925}
 _KANJI = KANJI_DIGITS + "".join(KANJI_SCALES)
-_REST_OF_DIGITS = r"\d{0,29}(?:[,.]\d{1,30}|'\d{3}(?!\d)){0,12}"
-_DIGITS = rf"\d{_REST_OF_DIGITS}"
+_DIGITS = r"\d\d{0,29}(?:[,.]\d{1,30}|'\d{3}(?!\d)){0,12}"
 _KANJI_SCALE = r" ?[十百千万億兆]{1,3}"
 _SCALE = (
     rf"(?:{_KANJI_SCALE}(?:{_DIGITS}{_KANJI_SCALE}){{0,4}}(?:(?<=[万千百])\d[\d,]{{0,4}}(?<!,))?(?![葉代全一])"
     rf"|[ -]?(?i:{'|'.join(SCALE_WORDS)})s?(?![a-z])|(?: ?(?:bn|mn|mil|tn)|[kKmMbBT]| [kMB])(?![A-Za-z\d])"
     r"|[eE][-+]?\d{1,2}(?![A-Za-z\d])| ?[×x] ?10\^-?\d{1,2})"
 )
-_PERCENT = r"(?: ?(?:%|パーセント|(?i:per ?cent(?:age points?)?|pct)(?![a-z]))|割(?:\d分)?(?![りれ合当])| ?(?:bps?|basis points?)\b)"
+_PERCENT = (
+    r"(?: ?(?:%|パーセント|(?i:per ?cent(?:age points?)?|pct)(?![a-z]))"
+    r"|割(?:\d分)?(?![りれ合当])| ?(?:bps?|basis points?)\b)"
+)
 _RANGE = r" ?(?:[-–—~〜]|to|and|から) ?[$€£¥]?"
 _WORD = "|".join(sorted([*WORDS, *SCALE_WORDS], key=len, reverse=True))
 
-# Each pattern opens with a plain character class, which lets the regex engine skip ahead quickly.
-_IN_DIGITS = re.compile(
-    rf"\d{_REST_OF_DIGITS}(?:(?<![\d,.]\d{{3}})(?<!\d{{4}})(?: \d{{3}}(?![\d]|,\d{{3}})){{1,4}})?{_SCALE}?{_PERCENT}?"
-)
+_SPACED_GROUPS = r"(?<![\d,.]\d{3})(?: \d{3}(?!\d|,\d{3})){1,4}(?:,\d\d?(?!\d))?"  # 1 234 567
+_IN_DIGITS = re.compile(rf"{_DIGITS}(?:(?! ?[|,\n)])(?:{_SPACED_GROUPS})?{_SCALE}?{_PERCENT}?)?")
 _IN_KANJI = re.compile(
-    rf"[{_KANJI}](?<![\d数何幾{_KANJI}].)(?<!\d .)[{_KANJI}]{{0,15}}"
+    rf"[{_KANJI}](?<![\d数何幾{_KANJI}].)(?<!\d .)(?<![(:][百千万億])[{_KANJI}]{{0,15}}"
     rf"(?:{_PERCENT}|(?=[円人件年社個台名倍回日歳時秒本枚店ドユかヶカ]))"
 )
-_IN_WORDS = re.compile(
-    rf"(?<![a-z])(?=[tfsenozhmbdlc])(?:half an? )?(?:{_WORD})(?:(?:[ -]|(?<=[dn]) and )(?:{_WORD})){{0,12}}(?![a-z]){_PERCENT}?"
-)
+_IN_WORDS = re.compile(rf"(?:half an? )?(?:{_WORD})(?:(?:[ -]|(?<=[dn]) and )(?:{_WORD})){{0,12}}(?![a-z]){_PERCENT}?")
+_OPENING_WORDS = {word.encode() for word in (*WORDS, *SCALE_WORDS, "half")}
+_LETTERS_ONLY = bytes(byte if chr(byte).islower() else ord(" ") for byte in range(256))
 _PARTS = re.compile(rf"(?P<number>.+?)(?P<scale>{_SCALE})?(?P<percent>{_PERCENT})?")
 _RANGE_END = re.compile(rf"{_RANGE}(?P<number>{_DIGITS})(?P<suffix>{_SCALE}?{_PERCENT}?)")
 _ERA = re.compile(
     rf"(?P<era>[令平昭大明][和成正治]|[RHS](?<![A-Za-z].)) ?(?P<year>\d\d?|元|[{_KANJI}]{{1,3}}) ?(?=年|\.\d\d?\.\d)"
 )
 _SHORT_YEAR = re.compile(r"(?:FY ?|['’]|(?:19|20)\d\d[-–/])$")
-_STATED_UNIT = re.compile(
-    r"(?<![\d,.十百千万])(?<!\d )(?P<kanji>[十百千]?[千万億兆])(?=円|人|件|ドル|株|台|個|トン|\))"
-    r"|(?:\bin |\(|[$€£¥] ?|USD |EUR |JPY |_)(?P<word>thousand|million|billion|k\b|m\b|mn\b|bn\b|'?000s?\b)",
-    re.IGNORECASE,
+_KANJI_UNIT = re.compile(r"([十百千万億兆](?<![\d,.十百千万].)(?<!\d .)[万億]?)(?=円|人|件|ドル|株|台|個|トン|\))")
+_WORD_UNIT = re.compile(
+    r"[ ($€£¥_](?:(?<=[^ ])|(?<=in )|(?<=[$€£¥] )|(?<=usd |eur |jpy ))(thousand|[mb]illion|(?:k|mn?|bn|'?000s?)\b)"
 )
 
 
 def find_figures(text: str) -> list[Figure]:
     """In order. `text` has been through `narrow`."""
-    lower = text.encode("ascii", "replace").decode().lower()  # keeps positions, which str.lower does not
-    found = [*_in_digits(text), *_in_words(lower)]
+    found = [*_in_digits(text), *_in_words(text)]
     if not text.isascii():
-        found += [*_eras(text), *(_figure(match, match[0]) for match in _IN_KANJI.finditer(text))]
+        found += [*_eras(text), *map(_figure, _IN_KANJI.finditer(text))]
     figures: list[Figure] = []
     for figure in sorted(found):
         if figure.readings and (not figures or figure.start >= figures[-1].end):
@@ -85,14 +83,12 @@ def find_figures(text: str) -> list[Figure]:
 
 def stated_scales(text: str) -> set[float]:
     """Units that a table states once for all its numbers: 単位：千円, (in millions)."""
-    scales = SCALE_WORDS | SCALE_LETTERS
-    return {
-        read_kanji(kanji)[0] if kanji else scales.get(word.lower(), 1e3) for kanji, word in _STATED_UNIT.findall(text)
-    }
+    kanji = {read_kanji(unit)[0] for unit in _KANJI_UNIT.findall(text) if unit not in "十百"}
+    return kanji | {SCALE_WORDS.get(unit) or SCALE_LETTERS.get(unit, 1e3) for unit in _WORD_UNIT.findall(text.lower())}
 
 
-def _figure(match: re.Match[str], written: str) -> Figure:
-    return Figure(match.start(), match.end(), match[0], read_figure(written))
+def _figure(match: re.Match[str]) -> Figure:
+    return Figure(match.start(), match.end(), match[0], read_figure(match[0]))
 
 
 def _in_digits(text: str) -> Iterator[Figure]:
@@ -112,9 +108,15 @@ def _in_digits(text: str) -> Iterator[Figure]:
         yield Figure(start, end, text[start:end], readings)
 
 
-def _in_words(lower: str) -> Iterator[Figure]:
-    for match in _IN_WORDS.finditer(lower):
-        yield _figure(match, match[0])
+def _in_words(text: str) -> Iterator[Figure]:
+    """Looks only where a number word stands, which is several times faster than letting the pattern search."""
+    lower = text.encode("ascii", "replace").lower()  # keeps positions, which str.lower does not
+    letters, words = b" " + lower.translate(_LETTERS_ONLY) + b" ", lower.decode()
+    for word in _OPENING_WORDS.intersection(letters.split()):
+        at = -1
+        while (at := letters.find(b" " + word + b" ", at + 1)) >= 0:
+            if match := _IN_WORDS.match(words, at):
+                yield _figure(match)
 
 
 def _eras(text: str) -> Iterator[Figure]:
@@ -129,6 +131,8 @@ def read_figure(written: str) -> tuple[Reading, ...]:
     if written.isdecimal():
         is_year = len(written) == 4 and 1000 < int(written) < 2200 and int(written) % 100
         return (Reading("year" if is_year else "amount", float(written), 1),)
+    if values := read_digits(written):
+        return tuple(Reading("amount", value, step) for value, step in values)
     parts = _PARTS.fullmatch(written)
     assert parts
     number, scale, percent = parts["number"], (parts["scale"] or "").lower(), (parts["percent"] or "").strip()

@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from .figures import Figure, Kind, Reading, find_figures, read_figure, stated_scales
 from .rounding import span_of
 
-_PERCENT_COLUMN = re.compile(r"(?<![\d ])%|\D %|percent|pct|率|割合|構成比", re.IGNORECASE)
+_PERCENT_SIGN_ALONE = re.compile(r"%(?<!\d%)(?<!\d %)")
+_PERCENT_HEADERS = ("percentage", "(percent", "_percent", "pct", "率", "割合", "構成比")
 _SHARES = {
     "half": 50, "半分": 50, "半数": 50, "半減": 50, "a third": 100 / 3, "one-third": 100 / 3, "one third": 100 / 3,
     "two-thirds": 200 / 3, "two thirds": 200 / 3, "a quarter": 25, "one-quarter": 25, "three-quarters": 75,
@@ -26,15 +27,25 @@ class KnownFigures:
                 found[kind].add(value)
             for scale in stated_scales(text) if plain else ():
                 found["amount"].update(value * scale for value in plain)
-            if plain and _PERCENT_COLUMN.search(text):
-                found["percent"].update(plain)
             lower = text.lower()
+            if _PERCENT_SIGN_ALONE.search(text) or any(header in lower for header in _PERCENT_HEADERS):
+                found["percent"].update(plain)
             found["percent"].update(share for words, share in _SHARES.items() if words in lower)
         found["percent"].update(value * 100 for value in found["amount"] if value < 1)
         self._sorted = {kind: sorted(values) for kind, values in found.items()}
 
-    def add(self, reading: Reading) -> None:
-        insort(self._sorted["percent" if reading.kind == "percent" else "amount"], reading.value)
+    def add(self, reading: Reading, scales: Iterable[float]) -> None:
+        kind, value, _ = reading
+        if kind == "percent" or value < 1:
+            insort(self._sorted["percent"], value if kind == "percent" else value * 100)
+        for scale in (1, *scales) if kind != "percent" else ():
+            insort(self._sorted["amount"], value * scale)
+
+    def has_as_factor(self, figure: Figure) -> bool:
+        """1.15 and 0.85 for a known 15%."""
+        kind, value, step = figure.readings[0]
+        change = abs(value - 1) * 100
+        return kind == "amount" and step < 1 and value < 2 and self._between("percent", change - 1e-9, change + 1e-9)
 
     def has(self, figure: Figure, prose: str, scales: Iterable[float] = ()) -> bool:
         """`scales` are the units that the prose states for a table of its own."""
@@ -72,14 +83,15 @@ class KnownFigures:
             return readings
         pieces = []
         is_version = readings[0].kind == "version"
-        in_row = text[figure.start - 1 : figure.start] == "," or re.match(r",\S", text[figure.end : figure.end + 2])
+        after = text[figure.end : figure.end + 2].rstrip()
+        in_row = text[figure.start - 1 : figure.start] == "," or (len(after) == 2 and after[0] == ",")
         if " " in written or ("," in written and (is_version or in_row or readings[0].step < 1)):
             pieces = re.findall(r"\d+(?:\.\d+)*%?" if "," in written else r"\d[\d.]*%?", written)
         elif is_version:
             parts = _version(written).split(".")
             self._versions.update(".".join(parts[:n]) for n in range(3, len(parts) + 1))
             pieces = [".".join(parts[:2]), *(part for part in parts if len(part) == 4)]
-        if mantissa := re.match(r"\d[\d,.]*(?<=\d)(?= ?[千百]万?$|[kKMB]$)", written):
+        if written[-1].isalpha() and (mantissa := re.match(r"\d[\d,.]*(?<=\d)(?= ?[千百]万?$|[kKMB]$)", written)):
             pieces.append(mantissa[0])  # a table in the prose may state the unit once
         return readings + [reading for piece in pieces if piece for reading in read_figure(piece.rstrip("."))]
 

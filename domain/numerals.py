@@ -19,7 +19,7 @@ KANJI_DIGITS = "〇一二三四五六七八九"
 _TO_DIGITS = str.maketrans(KANJI_DIGITS, "0123456789")
 _FULL_WIDTH = re.compile("[！-～￥　\xa0\u2009\u202f]")
 _NARROW = {"￥": "¥", "　": " ", "\xa0": " ", "\u2009": " ", "\u202f": " "}
-_GROUPED = re.compile(r"(?!0)(?:\d{1,3}(?:[,' ]\d{3})+|\d{1,2}(?:,\d\d)+,\d{3})(?:\.\d+)?")
+_GROUPED = re.compile(r"(?!0)(?:\d{1,3}(?:[,' ]\d{3})+|\d{1,2}(?:,\d\d)+,\d{3})(?:\.\d+)?|\d*\.\d+")
 _CONTINENTAL = re.compile(r"(?:(?!0)\d{1,3}(?:[. ]\d{3})+|\d+)(?:,\d+)?")
 
 
@@ -33,10 +33,10 @@ def read_digits(text: str) -> list[tuple[float, float]]:
     if text.isdecimal():
         return [(float(text), 1.0)]
     plain = []
-    if _GROUPED.fullmatch(text) or re.fullmatch(r"\d*\.\d+", text):
-        plain.append(re.sub("[,' ]", "", text))
-    if _CONTINENTAL.fullmatch(text) and not (plain and "," in text):
-        plain.append(re.sub("[. ]", "", text).replace(",", "."))
+    if _GROUPED.fullmatch(text):
+        plain.append(text.replace(",", "").replace("'", "").replace(" ", ""))
+    if not (plain and "," in text) and _CONTINENTAL.fullmatch(text):
+        plain.append(text.replace(".", "").replace(" ", "").replace(",", "."))
     return [(float(each), 10.0 ** -len(each.partition(".")[2])) for each in plain]
 
 

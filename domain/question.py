@@ -20,7 +20,10 @@ _CODE_OR_SOLO = re.compile(
 _NOT_PROSE = re.compile(rf"{_CODE}|https?://[!-~]+", re.DOTALL)
 _QUOTED = re.compile(r'"[^"\n]*"|“[^“”\n]*”|「[^「」\n]*」|『[^『』\n]*』')
 _ASKS = re.compile(r"(?:\?|か|ください|教えて|たい)[。.\s]*$")
-_HIRAGANA_RUN = re.compile("[ぁ-ゖ]+")
+# A particle after a noun, or a word of asking. A term that an English sentence borrows seldom has either.
+_JAPANESE_GRAMMAR = re.compile(
+    "(?<![ぁ-ゖ])(?:[はがをにのとでへや]|から|より)|どちら|どっち|ど[うのれ]|なぜ|べき|[でま]す|ください|教えて|って|[、。]"
+)
 _KANA = re.compile("[ぁ-ゖァ-ヺ]")
 _JAPANESE = re.compile("[ぁ-ゖァ-ヺー々一-鿿]+")
 _OTHER_WORD = re.compile(r"[^\W\d_ぁ-ゖァ-ヺー々一-鿿]+")
@@ -30,7 +33,7 @@ _encode_japanese = codecs.getencoder("cp932")  # looked up on import, since that
 _ENGLISH = re.compile(
     "the|of|and|or|to|for|is|are|be|we|our|us|my|it|its|this|that|these|with|from|should|would|could|can|does|did|what"
     "|which|why|how|when|who|where|whether|than|not|have|has|you|your|if|about|between|better|best|use|mean|means"
-    "|explain|compare|versus|at|by|into|worth|please"
+    "|explain|compare|review|recommend|summari[sz]e|translate|evaluate|versus|at|by|into|worth|please"
 )
 # Frequent words of other languages in Latin letters that are no words of English.
 _NOT_ENGLISH = re.compile(
@@ -77,20 +80,20 @@ def language_of(question: str) -> str:
 
 def _by_grammar(text: str) -> str | None:
     """Particles and function words tell the language of a sentence, whatever names and terms stand in it."""
-    words = _OTHER_WORD.findall(text.lower())
-    english = sum(bool(_ENGLISH.fullmatch(word)) for word in words)
-    other = sum(bool(_NOT_ENGLISH.fullmatch(word)) or not word.isascii() for word in words)
-    # In Japanese, hiragana ends the sentence or clings to the foreign words; a borrowed term stands apart.
-    japanese = sum(bool(_KANA.search(run)) for run in _JAPANESE.findall(text)) if _HIRAGANA_RUN.search(text) else 0
-    if japanese and not re.search(r"(?:[a-z]{2}\W*|^)$", text[-12:]):
-        japanese += len(_HIRAGANA_RUN.findall(text)) - 1
-    if japanese > max(english, other):
+    words = _OTHER_WORD.findall(text)
+    english = sum(bool(_ENGLISH.fullmatch(word.lower())) for word in words)
+    other = sum(_is_foreign(word.lower()) for n, word in enumerate(words) if n == 0 or not word[0].isupper())
+    japanese = len(_JAPANESE_GRAMMAR.findall(text))
+    opens_in_english = bool(words and text.lstrip().startswith(words[0]) and _ENGLISH.fullmatch(words[0].lower()))
+    if japanese and japanese >= max(english + opens_in_english, other):
         return "ja"
-    if english > other:
+    if english > other and (opens_in_english or english > 1 or not _JAPANESE.search(text)):
         return "en"
-    if japanese and _ASKS.search(text[-20:].rstrip("?")):
-        return "ja"
     return "und" if other > max(english, 1) else None
+
+
+def _is_foreign(word: str) -> bool:
+    return bool(_NOT_ENGLISH.fullmatch(word)) or not word.isascii()
 
 
 def _by_script(text: str) -> str:
@@ -98,5 +101,5 @@ def _by_script(text: str) -> str:
     if japanese := "".join(_JAPANESE.findall(text)):
         fits = b"?" not in _encode_japanese(japanese, "replace")[0] and not _CHINESE.search(japanese)
         return "ja" if _KANA.search(japanese) or fits else "und"
-    foreign = any(_NOT_ENGLISH.fullmatch(word) or not word.isascii() for word in words)
-    return "und" if foreign or len(words) > 6 else "en"  # a few bare keywords are taken for English
+    foreign = any(map(_is_foreign, words))
+    return "und" if foreign or len(set(words)) > 8 else "en"  # a few bare keywords are taken for English

@@ -37,8 +37,13 @@ def find_quotations(prose: str) -> Iterator[tuple[int, int]]:
             long = len(words) >= _MIN_CHARACTERS and not _NAMED_AFTER.match(prose, match.end())
             if long or (said and len(words) >= _MIN_CHARACTERS_SAID):
                 yield start, end
-        elif len(words) >= (_MIN_WORDS_SAID if said else _MIN_WORDS):
+        elif len(words) >= _MIN_WORDS_SAID if said else len(words) >= _MIN_WORDS and not _is_title(words):
             yield start, end
+
+
+def _is_title(words: list[str]) -> bool:
+    long = [word for word in words if len(word) > 4 and word.isalpha()]
+    return len(long) > 1 and all(word.istitle() for word in long)
 
 
 def comparable(text: str) -> str:

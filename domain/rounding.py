@@ -6,8 +6,8 @@ from .figures import Figure, Reading
 
 _SIGN = r"\s*(?:[A-Z]{0,3}[$€£¥] ?)?[-−]?$"
 _ABOUT = re.compile(
-    r"(?:about|around|roughly|approx(?:imately|\.)?|nearly|almost|some|close to|circa|estimated|[~≈≒]|約|およそ|ほぼ|概ね)"
-    + _SIGN,
+    r"(?:about|around|roughly|approx(?:imately|\.)?|nearly|almost|some|close to|circa|estimated"
+    rf"|[~≈≒]|約|およそ|ほぼ|概ね){_SIGN}",
     re.IGNORECASE,
 )
 _OVER = re.compile(rf"(?:over|more than|above|at least|exceed\w*|upwards of|[>≥]){_SIGN}", re.IGNORECASE)
@@ -16,7 +16,7 @@ _ABOUT_AFTER = re.compile(r"[^\s\d、。]{0,3}?(?:程度|前後|ほど|近く|�
 _OVER_AFTER = re.compile(r"\+(?! ?\d)|[^\s\d、。]{0,3}?(?:以上|超|強|余り|台)| or more|-plus")
 _UNDER_AFTER = re.compile(r"[^\s\d、。]{0,3}?(?:以下|未満|弱|以内)")
 
-_SLACK = 1e-9  # for binary fractions
+_SLACK = 1e-13  # for binary fractions
 _ROUNDING = 0.15  # 3% may stand for 3.4%, but 1 million not for 1.4 million
 _SILENT_ZEROS = 0.05  # 1,200 may stand for 1,234 with no "about", but 1,000 not for 1,400
 _BOUND = 0.25

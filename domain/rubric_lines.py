@@ -24,18 +24,20 @@ class Line:
     depth: int = 0  # a heading's level, or the indent
     cells: list[str] = field(default_factory=list)
     underlined: bool = False
+    typed: str = ""  # with its marker
 
 
 def read_lines(text: str) -> list[Line]:
     text = re.sub(r"\r\n?", "\n", text).replace("\ufeff", "")
     raw = _COMMENT.sub("", _FRONT_MATTER.sub("", text)).split("\n")
-    lines = [Line("blank")]
+    lines, tabbed = [Line("blank")], not re.search("[|｜]", text)  # as pasted from a spreadsheet
     for this, following in zip(raw, [*raw[1:], ""], strict=True):
         bare, last = this.strip().removeprefix("> "), lines[-1]
         if not bare.strip("\u200b"):
             lines.append(Line("blank"))
         elif not _RULE.fullmatch(bare):
             in_table = last.kind == "row" or ("|" in following and bool(_RULE.fullmatch(following)))
+            in_table = in_table or (tabbed and "\t" in bare)
             lines.append(_read_line(bare, len(this) - len(this.lstrip()), in_table))
         elif last.kind == "row":
             last.underlined = last.underlined or "-" in bare
@@ -62,19 +64,19 @@ def label(text: str) -> str:
 def _read_line(text: str, indent: int, in_table: bool) -> Line:
     listed = without_marker(text)
     cells = _cells(text)
-    if text[0] in "|｜" or (len(cells) > 1 and (listed == text or "\t" in listed) and (in_table or "\t" in text)):
-        return Line("row", cells=cells)
+    if text[0] in "|｜" or (in_table and len(cells) > 1 and (listed == text or without_marker(cells[0]) == "")):
+        return Line("row", cells=cells, typed=text)
     if heading := _HEADING.fullmatch(text):
-        return Line("heading", heading["text"], len(heading["marks"]))
-    return Line("text" if listed == text else "item", listed, indent)
+        return Line("heading", heading["text"], len(heading["marks"]), typed=text)
+    return Line("text" if listed == text else "item", listed, indent, typed=text)
 
 
 def _cells(row: str) -> list[str]:
     """Full-width bars and tabs divide a row only where plain bars have not already done so."""
     cells: list[str] = []
     for bars in ("|", "|｜\t"):
-        cells = re.findall(rf"((?:\\.?|[^\\{bars}])*)[{bars}]", row.lstrip(bars) + " |")
-        cells = [cell.strip() for cell in (cells if cells[-1].strip() else cells[:-1])]
+        cells = re.split(rf"(?<!\\)[{bars}]", row.lstrip(bars) or " ")
+        cells = [cell.strip().replace("\\|", "|") for cell in (cells if cells[-1].strip() else cells[:-1])]
         if len(cells) >= 3:
             break
     return cells

@@ -26,8 +26,9 @@ _SECTIONS = {
     "criteria": "(?:success|acceptance)?criteri(?:a|on)|(?:充足|成功|評価)?基準",
 }
 _CHECK = "howtotell(?:thatitismet)?|howto(?:check|verify)|check|metwhen|(?:充足の)?判定(?:方法)?|確認方法"
+_COLUMNS = {"id": "id|no|番号", "text": _SECTIONS["criteria"], "check": _CHECK}
 _TITLE = re.compile(r"(?:criteria|rubric|checklist|requirements|基準|ルーブリック|リスト|要件|項目)$")
-_ID = re.compile(r"\W*(?:[CcＣ]?\d{1,3}[a-z]?\W*|new|[CcＣ]\W+)?")
+_ID = re.compile(r"\W*(?:[CcＣ]?\d{1,3}[a-z]?\W*|[CcＣ]\W+)?")
 _LABELLED = re.compile(r"([^:：]{1,30})[:：](?:\*\*)?\s*(.*)", re.DOTALL)
 _WRAP_BYTES = 60  # a shorter line was ended on purpose
 
@@ -138,7 +139,10 @@ class _Draft:
         return data
 
     def _take(self, line: Line, following: Line, first: bool) -> None:
-        if line.kind == "row":
+        if self.section == "goal" and not self.parts["goal"] and not line.typed.startswith(("#", "＃＃", "|", "- ")):
+            self.open, self.opener = [line.typed], Line("text")  # it may well begin with ① or ・
+            self.parts["goal"].append(self.open)
+        elif line.kind == "row":
             self._row(line)
         elif self._heads(line, following, first):
             self.section = _named(line.text, _SECTIONS) or _named(line.text, _SCOPES) or "criteria"
@@ -157,7 +161,8 @@ class _Draft:
         if line.kind == "heading":
             empty = following.kind == "blank" or (following.kind == "heading" and following.depth <= line.depth)
             numbered = without_marker(line.text) != line.text and following.kind == "text"
-            return (first and not numbered) or not (empty or numbered)
+            titles = first and (not empty or _TITLE.search(label(line.text)) or _named(following.text, _SECTIONS))
+            return not numbered and bool(titles or not empty)
         if self.section != "criteria":
             return False
         introduces = line.text.endswith((":", "：", ":**")) or re.fullmatch(r"\*\*[^*]+\*\*|【[^】]+】", line.text)
@@ -168,15 +173,16 @@ class _Draft:
     def _row(self, line: Line) -> None:
         self.is_markdown, self.section, self.open = True, "criteria", []
         cells = line.cells
-        names = [_named(cell, {"text": _SECTIONS["criteria"], "check": _CHECK}) or "" for cell in cells]
-        numbered = bool(cells and re.search(r"\d", cells[0]) and _ID.fullmatch(cells[0][:20]))
-        if not numbered and ("text" in names or (line.underlined and self.last.kind != "row")):
+        names = [_named(cell, _COLUMNS) or ("id" if cell in ("#", "＃") else "") for cell in cells]
+        numbered = cells and _is_id(cells[0]) and re.search(r"\d", cells[0])
+        titled = "text" in names and ("check" in names or not self.header)
+        if not numbered and (titled or (line.underlined and self.last.kind != "row")):
             self.header = names
             return
-        if "text" in self.header and len(cells) == len(self.header) and not _is_id(cells[self.header.index("text")]):
-            at = self.header.index("text")
-            rest = [cell for n, cell in enumerate(cells) if n != at and (self.header[n] or not _is_id(cell))]
-            cells = [cells[at], *rest]
+        fits = len(cells) == len(self.header) and "text" in self.header
+        if fits and all(_is_id(cell) for cell, name in zip(cells, self.header, strict=True) if name == "id"):
+            ordered = sorted(zip(self.header, cells, strict=True), key=lambda column: column[0] != "text")
+            cells = [cell for name, cell in ordered if name != "id" and (name or not _is_id(cell))]
         elif cells and _is_id(cells[0]):
             cells = cells[1:]
         if cells := list(filter(None, cells)):
