@@ -139,7 +139,7 @@ class _Draft:
         return data
 
     def _take(self, line: Line, following: Line, first: bool) -> None:
-        if self.section == "goal" and not self.parts["goal"] and not line.typed.startswith(("#", "＃＃", "|", "- ")):
+        if self.section == "goal" and not self.parts["goal"] and not re.match(r"[-#|] |[#＃]{2}", line.typed):
             self.open, self.opener = [line.typed], Line("text")  # it may well begin with ① or ・
             self.parts["goal"].append(self.open)
         elif line.kind == "row":

@@ -154,12 +154,13 @@ pieces = st.sampled_from([*"ab1 |｜\\&#;<>!-*`\n\t:.・＃①", "基準", "Goal
 cell = st.lists(pieces, min_size=1).map("".join).map(str.strip).filter(bool)
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=200)
+@pytest.mark.parametrize("opening", ["①", "#1"])
+@settings(derandomize=True, database=None, deadline=None)
 @given(st.lists(st.tuples(cell, cell | st.just("")), min_size=1, max_size=4), cell, st.sampled_from(["en", "ja"]))
-def test_the_file_that_a_run_writes_comes_back_exactly(criteria, other, language):
+def test_the_file_that_a_run_writes_comes_back_exactly(opening, criteria, other, language):
     rows = [{"id": f"C{n}", "text": text, "check": check} for n, (text, check) in enumerate(criteria, 1)]
     rubric = {
-        "goal": f"①{other}",
+        "goal": f"{opening}{other}",
         "in_scope": [other],
         "out_of_scope": [],
         "premises": [other, other],
