@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 class Filter(BaseModel):
     column: str
     operator: Literal["=", "!=", "<", "<=", ">", ">=", "contains"]
-    value: str
+    value: str = Field(description="Dates as YYYY, YYYY-MM or YYYY-MM-DD. Several = on one column mean any of them.")
 
 
 class Grouping(BaseModel):
@@ -20,6 +20,6 @@ class Calculation(BaseModel):
     path: str
     sheet: str | None
     operation: Literal["sum", "count", "mean", "median", "min", "max"]
-    column: str | None
+    column: str | None = Field(description="Null to count rows.")
     filters: list[Filter] = Field(max_length=6)
     group_by: list[Grouping] = Field(max_length=2)
