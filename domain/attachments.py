@@ -38,9 +38,9 @@ def read_documents(documents: object) -> dict[str, bytes]:
 
 def _fields(document: object) -> tuple[str, str, bool]:
     match document:
-        case {"name": str(name), "text": str(content)} if not document.get("base64"):
+        case {"name": str(name), "text": str(content), **rest} if not rest.get("base64"):
             encoded = False
-        case {"name": str(name), "base64": str(content)} if not document.get("text"):
+        case {"name": str(name), "base64": str(content), **rest} if not rest.get("text"):
             encoded = True
         case _:
             raise UsageError("Each document needs a `name`, and either `text` or `base64`.")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from .claims import Known
-from .evidence import Passage, describe_location
+from .evidence import Passage
 from .rubric import rubric_prose, the_rubric
 from .state import RunState
 
@@ -28,7 +28,7 @@ def users_words(state: RunState) -> list[str]:
 
 
 def passage_prose(passage: Passage) -> str:
-    heading = (passage["source"], passage["title"], describe_location(passage["location"]), passage["published"] or "")
+    heading = (passage["source"], passage["title"], passage["location"]["name"], passage["published"] or "")
     return "\n".join([*heading, passage["text"]])
 
 

@@ -30,7 +30,8 @@ def completed(own: Rubric, drafted: Rubric) -> Rubric:
 
 def is_models_draft(state: RunState) -> bool:
     """Only then may exploration revise it: once the user has shaped or approved it, it is theirs."""
-    shaped = state["settings"].get("rubric_text") or any(each["action"] == "adjust" for each in state["decisions"])
+    adjusted = any(each["action"] == "adjust" or each["edited"] for each in state["decisions"])
+    shaped = adjusted or state["settings"].get("rubric_text")
     return not shaped and not state["approved"]
 
 

@@ -111,7 +111,7 @@ def resume(
     retrievers: Sequence[BaseRetriever] = (),
     **overrides: Any,
 ) -> Result:
-    """Goes on with a run, named by id, unique prefix or "last". A model or budget given here replaces the stored one."""
+    """Goes on with a run: an id, a unique prefix or "last". A model or budget given here replaces the stored one."""
     call = _Call(settings, overrides, on_approval, on_event, models, retrievers)
     return call.finish(call.runner.go_on(run, answer))
 

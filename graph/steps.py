@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
+from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda, patch_config
 from langgraph.config import get_config
 from langgraph.runtime import get_runtime
 
@@ -24,6 +24,7 @@ from .bridge import wait_for
 Node = Callable[[Any, Run], Awaitable[Update]]
 
 HOST_KEY = "__deepthink_host"
+_WRITER_KEY = "__deepthink_writer"
 NO_OUTPUT: Update = dict.fromkeys(Output.__annotations__.keys() - {"mode"})
 
 
@@ -47,6 +48,18 @@ def worker(node: Node, host: Host) -> Runnable[Any, Update]:
         return await _perform(node, state, await _run_for(state, host))
 
     return sync_and_async(step, node.__name__)
+
+
+def reporting_upward(subgraph: Runnable[Any, Any], name: str) -> Runnable[Any, Update]:
+    """A subgraph whose progress events reach the run's stream, whether or not the client asked for subgraphs."""
+
+    def config() -> RunnableConfig:
+        return patch_config(get_config(), configurable={_WRITER_KEY: get_runtime().stream_writer})
+
+    async def run_async(state: Any) -> Update:
+        return await subgraph.ainvoke(state, config())
+
+    return RunnableLambda(lambda state: subgraph.invoke(state, config()), afunc=run_async, name=name)
 
 
 def phase(node: Node, host: Host) -> Runnable[Any, Update]:
@@ -88,15 +101,16 @@ def check_format(state: RunState) -> None:
 async def _run_for(state: RunState, default: Host) -> Run:
     check_format(state)
     config, runtime = get_config(), get_runtime()
-    host = host_of(config, default)
+    host, configurable = host_of(config, default), config.get("configurable", {})
     settings = host.policy.later(state["settings"], runtime.context)
     session = await session_for(host, state["run"], settings, runtime.store)
     # On another machine the run's name may have been taken.
     info = state["run"].copy()
     info["id"] = session.folder.name
     # Without a checkpointer interrupt() ends the run silently, and only this private key tells.
-    can_pause = config.get("configurable", {}).get("__pregel_checkpointer") is not None
-    return Run(info, session.with_secrets(settings), session, state["calls"], runtime.stream_writer, can_pause)
+    can_pause = configurable.get("__pregel_checkpointer") is not None
+    emit: Any = writer if callable(writer := configurable.get(_WRITER_KEY)) else runtime.stream_writer
+    return Run(info, session.with_secrets(settings), session, state["calls"], emit, can_pause)
 
 
 async def _perform(node: Node, state: RunState, run: Run) -> Update:

@@ -26,7 +26,7 @@ from ..nodes.synthesize import synthesize
 from .intake import intake
 from .routes import after_deliberation, after_explorer_step, onward
 from .state import Explorer, ExplorerOutput, GraphOutput, Input, State
-from .steps import phase, sync_and_async, worker
+from .steps import phase, reporting_upward, sync_and_async, worker
 
 Graph = CompiledStateGraph[State, Any, Input, GraphOutput]
 ChatModels = BaseChatModel | Mapping[Role, BaseChatModel]
@@ -42,7 +42,7 @@ def wire(host: Host) -> StateGraph[State, Any, Input, GraphOutput]:
 
     graph = StateGraph(State, host.policy.context_schema, input_schema=Input, output_schema=GraphOutput)
     graph.add_node("start", sync_and_async(partial(intake, default=host), "start"))
-    graph.add_node("explore", explorer.compile())
+    graph.add_node("explore", reporting_upward(explorer.compile(), "explore"))
     graph.add_node("deliberate", worker(deliberate, host))
     for node in (frame, aggregate, approve, revise, synthesize, gate, report):
         graph.add_node(node.__name__, phase(node, host))

@@ -1,5 +1,7 @@
 """Step 3: the one user gate. Go ahead, adjust the rubric, or explore more."""
 
+import asyncio
+
 from langgraph.types import interrupt
 
 from ..domain.answers import Answer, read_answer
@@ -30,7 +32,8 @@ async def approve(state: RunState, run: Run) -> Update:
         return _go_ahead_unattended(state, run)
     else:
         # The node starts again from its top when the answer comes, so nothing before this has an effect.
-        reply = interrupt(approval(state, await _estimate(state, run, 1), await _estimate(state, run, MAX_ROUNDS)))
+        estimates = [await asyncio.to_thread(_estimate, state, run, rounds) for rounds in (1, MAX_ROUNDS)]
+        reply = interrupt(approval(state, *estimates))
 
     answer = read_answer(reply)
     if not isinstance(answer, Answer):
@@ -38,11 +41,11 @@ async def approve(state: RunState, run: Run) -> Update:
     edited = answer.rubric is not None
     decision: Decision = {"action": answer.action, "text": answer.text, "edited": edited, "automatic": False}
     update: Update = {"reply": None, "refusal": None, "decisions": [*state["decisions"], decision]}
+    if edited:
+        update["rubric"] = answer.rubric
     if answer.action == "explore":
         return update | {"explorations": planned(state, [(answer.text, [])])}
-    if answer.rubric is not None:
-        return update | {"rubric": answer.rubric, "approved": True}
-    if answer.action == "adjust":
+    if answer.action == "adjust" and not edited:
         return update | {"revision": {"text": answer.text, "approve": answer.approve}}
     return update | {"approved": True}
 
@@ -56,11 +59,11 @@ def _go_ahead_unattended(state: RunState, run: Run) -> Update:
     return {"approved": True, "decisions": [*state["decisions"], decision]}
 
 
-async def _estimate(state: RunState, run: Run, rounds: int) -> Estimate:
+def _estimate(state: RunState, run: Run, rounds: int) -> Estimate:
     brief = estimate_tokens(str(brief_view(state, 1)))
     panel: list[Role] = ["solo"] if state["mode"] == "solo" else ["deliberate"] * len(state["lenses"])
     calls = [
-        await run.session.models.estimate(role, run.settings, run.session.keys, brief + read, written)
+        run.session.models.estimate(role, run.settings, run.session.keys, brief + read, written)
         for role in (*panel, "synthesize", "gate")
         for read, written in [_TYPICAL_TOKENS[role]]
     ]

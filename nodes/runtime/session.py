@@ -68,7 +68,7 @@ class Session:
         """No key is stored, so one that came with an earlier call in this process is remembered here."""
         given = {name: key.get_secret_value() for name in SECRETS if (key := getattr(settings, name))}
         self._secrets |= given
-        return settings if self._secrets == given else Settings(**settings.stored(), **self._secrets)
+        return settings if self._secrets == given else Settings.model_validate(settings.stored() | self._secrets)
 
     def all_calls(self, calls: Iterable[Call]) -> list[Call]:
         """A parallel step knows only its own calls; together they are the run's."""
