@@ -1,16 +1,15 @@
 """A table as passages, each of which can be read alone."""
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ...domain.tokens import estimate_tokens
+from ..reading.cutting import PASSAGE_TOKENS, cut
 from .columns import clip
 from .grid import Row
 from .layout import Table
 
 _BLOCK_TOKENS = 230
-_LONGEST_LINE = 250
 _LONGEST_TITLES = 70
 
 
@@ -30,7 +29,7 @@ def cut_into_blocks(table: Table) -> Iterator[Block]:
     if table.unit_line and table.unit_line not in "\n".join(titles):
         context.append(clip(table.unit_line))
     header = " | ".join(table.columns.values()) if table.header else ""
-    wide = estimate_tokens(header) > _LONGEST_LINE
+    wide = estimate_tokens(header) > PASSAGE_TOKENS
     if wide or not table.body:
         yield from _pack(context, _pieces(header, Row(table.header[0].first, table.header[-1].last, [])))
     lines = (piece for row in table.body for piece in _row_lines(table, row, wide))
@@ -41,7 +40,7 @@ def _row_lines(table: Table, row: Row, wide: bool) -> Iterator[Block]:
     """Cells in the header's order or, where one passage cannot hold them all, each after its column's name."""
     if row in table.notes:
         yield from _pieces(row.line, row)
-    elif not wide and estimate_tokens(line := " | ".join(map(row.cell, table.columns))) <= _LONGEST_LINE:
+    elif not wide and estimate_tokens(line := " | ".join(map(row.cell, table.columns))) <= PASSAGE_TOKENS:
         yield Block(line.rstrip(), row.first, row.last)
     else:
         for column in row.filled:
@@ -49,11 +48,7 @@ def _row_lines(table: Table, row: Row, wide: bool) -> Iterator[Block]:
 
 
 def _pieces(text: str, row: Row, label: str = "") -> Iterator[Block]:
-    length = 700 if text.isascii() else 200
-    for piece in re.findall(
-        rf"(?s).{{1,{length}}}\Z|.{{{length // 2},{length}}}[\n。.]\s*|.{{1,{length}}}\s|.{{{length}}}", text
-    ):
-        yield Block(label + piece, row.first, row.last)
+    return (Block(label + text[piece.start : piece.end], row.first, row.last) for piece in cut(text))
 
 
 def _pack(context: list[str], lines: Iterable[Block]) -> Iterator[Block]:

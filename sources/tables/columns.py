@@ -13,6 +13,7 @@ from .units import unit_in_name
 from .values import Amount, Period, is_missing, read_date, read_number
 
 _JAPANESE = re.compile("[ぁ-ヿ一-鿿]")
+_DITTO = {"〃", "同上", "″", "ditto"}
 
 
 def clip(text: str, length: int = 60) -> str:
@@ -109,6 +110,10 @@ class Column:
 
 def carry_labels_down(columns: list[Column], rows: list[Row]) -> list[Column]:
     """Fills the leading columns that name a group on its first row only, as merged cells do once saved as CSV."""
+    for column in columns:
+        for above, row in pairwise(rows):
+            if column.text(row) in _DITTO:
+                row.cells[column.index] = column.text(above)
     outline = []
     for column in columns:
         texts = [column.text(row) for row in rows]

@@ -6,7 +6,6 @@ import re
 from collections import Counter
 from itertools import islice
 
-from ...domain.text import storable
 from ..reading.decoding import decode
 from .grid import Sheet, check_size
 from .values import is_value
@@ -17,7 +16,7 @@ csv.field_size_limit(2**31 - 1)  # the default refuses long cells that spreadshe
 
 
 def read_delimited(data: bytes) -> Sheet:
-    text = storable(decode(data))
+    text = decode(data)
     declared = _SEPARATOR_LINE.match(text)
     if declared:
         text = text[declared.end() :]
@@ -40,6 +39,7 @@ def read_delimited(data: bytes) -> Sheet:
             quoting = csv.QUOTE_NONE if line.count('"') % 2 else csv.QUOTE_MINIMAL
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=spaced, quoting=quoting))
             _add(sheet, number, number, cells)
+    check_size(len(sheet.rows) * max((len(row.cells) for row in sheet.rows), default=0))
     return sheet
 
 

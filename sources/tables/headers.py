@@ -36,7 +36,7 @@ def find_header(sheet: Sheet, start: int) -> tuple[int, int]:
     end = top + 1
     if not names_columns(rows[top], _body(rows, top)):
         above = rows[top - 1] if top > start and not rows[top].after_gap else None
-        if not above or len(above.filled) < 2 or not all(is_word(cell) for cell in above.cells if cell):
+        if not above or above.filled[-1] <= rows[top].filled[0] or not all(map(is_word, filter(None, above.cells))):
             return top, top
         top, end = top - 1, top
     while end - top < 4 and end < len(rows) and _continues(rows[end - 1], rows[end], _body(rows, end)):

@@ -7,6 +7,9 @@ from typing import NamedTuple
 from xml.parsers import expat
 from zipfile import ZipFile
 
+from ...domain.notices import notice
+from ..document import Unreadable
+from ..reading.archives import MAX_UNPACKED_MB
 from .grid import check_size
 
 Attributes = dict[str, str]
@@ -26,6 +29,7 @@ class Format(NamedTuple):
 class Markup:
     height: int = 0
     width: int = 0
+    characters: int = 0
     formats: dict[int, dict[int, Format]] = field(default_factory=dict)  # by column, then row
     uncalculated: list[tuple[int, int]] = field(default_factory=list)
     summing_rows: set[int] = field(default_factory=set)
@@ -34,6 +38,12 @@ class Markup:
     def reach(self, height: int, width: int) -> None:
         self.height, self.width = max(self.height, height), max(self.width, width)
         check_size(self.height * self.width)
+
+    def hold(self, characters: int) -> None:
+        """A text that is stored once takes memory for every cell that shows it."""
+        self.characters += characters
+        if self.characters > MAX_UNPACKED_MB * 1_000_000:
+            raise Unreadable(notice("files.unpacks_too_large", limit=MAX_UNPACKED_MB))
 
 
 def scan(archive: ZipFile) -> dict[str, Markup]:
@@ -51,7 +61,8 @@ def scan(archive: ZipFile) -> dict[str, Markup]:
     stale = any(found.get("fullCalcOnLoad") in ("1", "true") for _, found in book)
     formats = _formats(_elements(archive, parts["xl/styles.xml"])) if "xl/styles.xml" in parts else {}
     sheets = {found["name"]: parts[f"xl/{targets[found['id']]}"] for tag, found in book if tag == "sheet"}
-    scanned = {part: _XlsxSheet(formats, stale).read(archive, part) for part in set(sheets.values())}
+    lengths = _text_lengths(archive, parts["xl/sharedstrings.xml"]) if "xl/sharedstrings.xml" in parts else []
+    scanned = {part: _XlsxSheet(formats, lengths, stale).read(archive, part) for part in set(sheets.values())}
     return {name: scanned[part] for name, part in sheets.items()}
 
 
@@ -78,6 +89,16 @@ def _elements(archive: ZipFile, part: str) -> list[tuple[str, Attributes]]:
     found: list[tuple[str, Attributes]] = []
     _parse(archive, part, lambda tag, given: found.append((tag, _unprefixed(given))) if tag in wanted else None)
     return found
+
+
+def _text_lengths(archive: ZipFile, part: str) -> list[int]:
+    lengths = [0]
+
+    def count(text: str) -> None:
+        lengths[-1] += len(text)
+
+    _parse(archive, part, lambda tag, _: lengths.append(0) if tag == "si" else None, count)
+    return lengths[1:]
 
 
 def _formats(styles: list[tuple[str, Attributes]]) -> dict[str, Format]:
@@ -107,11 +128,11 @@ def _format(code: str) -> Format:
 
 
 class _XlsxSheet:
-    def __init__(self, formats: dict[str, Format], stale: bool) -> None:
-        self.formats, self.stale, self.markup = formats, stale, Markup()
+    def __init__(self, formats: dict[str, Format], lengths: list[int], stale: bool) -> None:
+        self.formats, self.lengths, self.stale, self.markup = formats, lengths, stale, Markup()
         self.row, self.column, self.tag, self.letters = -1, -1, "", ""
         self.pending = False  # in a formula's cell, with no result seen yet
-        self.textual = False
+        self.kind = ""
         self.zeros: list[tuple[int, int]] = []
 
     def read(self, archive: ZipFile, part: str) -> Markup:
@@ -124,7 +145,7 @@ class _XlsxSheet:
         if tag == "row":
             self.row, self.column = int(found.get("r", self.row + 2)) - 1, -1
         elif tag == "c":
-            self.column, self.pending, self.textual = self.column + 1, False, found.get("t") == "str"
+            self.column, self.pending, self.kind = self.column + 1, False, found.get("t", "")
             if place := found.get("r"):
                 self.letters = place.rstrip("0123456789").upper()
                 self.row, self.column = int(place[len(self.letters) :]) - 1, -1
@@ -134,13 +155,15 @@ class _XlsxSheet:
                 self.markup.formats.setdefault(self.column, {})[self.row] = shown
         elif tag in ("v", "is", "f"):
             self.markup.reach(self.row + 1, self.column + 1)
-            if tag == "f" and not self.textual:
+            if tag == "f" and self.kind != "str":
                 self.pending = True
                 self.markup.uncalculated.append((self.row, self.column))
 
     def text(self, text: str) -> None:
         if self.tag == "f" and (sums := _SUMS.fullmatch(text[:500])) and sums[1] == self.letters:
             self.markup.summing_rows.add(self.row + 1)
+        elif self.tag == "v" and self.kind == "s" and text.isdigit():
+            self.markup.hold(self.lengths[int(text)])
         elif self.pending and self.tag in ("v", "t") and text.strip():
             self.pending = False
             place = self.markup.uncalculated.pop()
@@ -152,10 +175,10 @@ class _XlsxSheet:
 
 def _scan_ods(archive: ZipFile) -> dict[str, Markup]:
     sheets: dict[str, Markup] = {}
-    markup, row, rows, column = Markup(), 0, 0, 0
+    markup, row, rows, column, columns = Markup(), 0, 0, 0, 0
 
     def start(tag: str, given: Attributes) -> None:
-        nonlocal markup, row, rows, column
+        nonlocal markup, row, rows, column, columns
         found = _unprefixed(given)
         if tag == "table":
             markup, row, rows = sheets.setdefault(found.get("name", ""), Markup(merged=[])), 0, 0
@@ -176,5 +199,5 @@ def _scan_ods(archive: ZipFile) -> dict[str, Markup]:
                 markup.merged.append(((row, column), (row + down, column + right)))
             column += columns
 
-    _parse(archive, "content.xml", start)
+    _parse(archive, "content.xml", start, lambda text: markup.hold(len(text.strip()) * rows * columns))
     return sheets

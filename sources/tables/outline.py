@@ -17,7 +17,7 @@ def outline(table: Table) -> str:
     records = Records(table)
     first, last = table.extent
     facts = [f"{len(records.rows)} data rows ({first}-{last})"]
-    facts += [f"{len(records.totals)} total rows, which calculations leave out"] if records.totals else []
+    facts += [f"total rows, which calculations leave out: {len(records.totals)}"] if records.totals else []
     facts += ["hidden"] if table.sheet.hidden else []
     facts += [f"title: {clip(table.titles[0].line)}"] if table.titles else []
     facts += [f"unit: {clip(table.unit_line)}"] if table.unit_line else []

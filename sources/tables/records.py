@@ -39,7 +39,8 @@ def choose_table(tables: list[Table], sheet: str | None, columns: list[str]) -> 
         if not found and not tables[0].sheet.name:  # delimited text has no sheets, so a model makes a name up
             found = [table for table in tables if table.name and sheet.endswith(table.name)] or tables
     fitting = [table for table in found if all(_named(name, table.columns.values(), str) for name in columns)]
-    fitting = [table for table in fitting if table.records] or fitting
+    # Not a sheet of notes, when there is a real table.
+    fitting = [table for table in fitting if table.records and (columns or len(table.columns) > 1)] or fitting
     if len(fitting or found) == 1:
         return (fitting or found)[0]
     names = "; ".join(map(_outline, (fitting or found or tables)[:40]))

@@ -72,7 +72,9 @@ class Selection:
             elif row in records.doubtful and not self._asked_for(row):
                 raise Unreadable(notice("tables.maybe_total", row=row.first, value=clip(row.line)))
         totals = [row for row in self.values if row in records.totals]
-        if 0 < len(totals) < len(self.values):  # asked for by name, but beside rows that they may cover
+        whole = sum(self.values.values()) if len(totals) > 2 else 0
+        # Totals that were asked for by name may still cover the rows beside them, or each other.
+        if 0 < len(totals) < len(self.values) or (whole and any(2 * self.values[row] == whole for row in totals)):
             raise Unreadable(notice("tables.maybe_total", row=totals[0].first, value=clip(totals[0].line)))
         if self.column and not self.counting:
             self._settle_unit(self.column, units)

@@ -2,23 +2,17 @@
 
 import re
 
-from .values import CURRENCY, fold
+from .values import CURRENCY, SCALE, UNIT, fold
 
-_SCALE = r"thousands?|millions?|billions?|'?000s?|[千万億兆]|百万|十億"
-_UNIT = re.compile(
-    rf"(in )?(({_SCALE}|{CURRENCY}|dollars|euros|yen|of|k|m|bn|%|ドル|ユーロ|人|名|件|個|台|本|時間|分|秒|日|トン"
-    r"|[kmc]?[gml]|t|km|lbs?|m[23]|[kmg]wh?|[kmgt]b|m?s|h|hours|days|pcs|units|°c|税込|税抜)[ ,、/・]*){1,4}",
-    re.IGNORECASE,
-)
-_STATED = re.compile(rf"単位|\bunits? ?:|\b(?:in|of) (?:{_SCALE}|{CURRENCY})(?!\w)", re.IGNORECASE)
+_STATED = re.compile(rf"単位|\bunits? ?:|\b(?:in|of) (?:{SCALE}|{CURRENCY})(?!\w)", re.IGNORECASE)
 
 
 def is_unit(text: str) -> bool:
-    return len(text) < 40 and bool(_UNIT.fullmatch(re.sub(r"^(単位|units?) ?:? ?(?=.)", "", fold(text).strip("()[]"))))
+    return len(text) < 40 and bool(UNIT.fullmatch(re.sub(r"^(単位|units?) ?:? ?(?=.)", "", fold(text).strip("()[]"))))
 
 
 def is_scaled(text: str) -> bool:
-    return bool(re.search(rf"{_SCALE}|\b(k|m|bn)\b", fold(text)))
+    return bool(re.search(rf"{SCALE}|\b(k|m|bn)\b", fold(text)))
 
 
 def unit_in_name(name: str) -> str:

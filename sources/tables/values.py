@@ -14,6 +14,12 @@ _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketran
     "−–‐￥’\u3000\xa0\u202f\u2009", "---¥'    "
 )
 CURRENCY = r"[A-Z]{0,2}\$|[€£¥\\₩₹円]|USD|EUR|JPY|GBP|CHF|CNY|CAD|AUD|INR|KRW"
+SCALE = r"thousands?|millions?|billions?|'?000s?|[千万億兆]|百万|十億"
+UNIT = re.compile(
+    rf"(in )?(({SCALE}|{CURRENCY}|dollars|euros|yen|of|k|m|bn|%|ドル|ユーロ|[人名件個台本社点回箱枚冊歳分秒]|時間|トン"
+    r"|[kmc]?[gml]|t|km|lbs?|m[23]|[kmg]wh?|[kmgt]b|m?s|h|hours|days|pcs|units|°c|税込|税抜)[ ,、/・]*){1,4}",
+    re.IGNORECASE,
+)
 _NUMBER = re.compile(
     rf"(?P<sign>[-+▲△]?) ?(?P<before>{CURRENCY})? ?(?P<inner>[-+▲△(]?) ?(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?)\.?"
     r"(?P<power>[eE][-+]?\d{1,2})?(?P<close>\)?) ?(?P<after>[%$€£¥°]?(?:[^\W\d_]|[/$²³]){0,10}) ?(?P<minus>-?)",
@@ -54,8 +60,8 @@ class Period(NamedTuple):
 
 
 def fold(text: str) -> str:
-    """The same for spellings that differ only in case, width or spacing."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    """The same for spellings that differ only in case, width, spacing or a full stop."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
 
 
 def is_missing(text: str) -> bool:
@@ -76,6 +82,8 @@ def read_number(text: str) -> dict[str, Amount]:
     bracketed = text.startswith("(") and text.endswith(")")
     found = _NUMBER.fullmatch(text[1:-1].strip() if bracketed else text)
     if not found or (found["inner"] == "(") != bool(found["close"]):
+        return {}
+    if found["after"] and not stored and not UNIT.fullmatch(fold(found["after"])):  # 4月 and 7 Eleven are names
         return {}
     signs = found["sign"] + found["inner"] + found["minus"] + "(" * bracketed
     if len(signs) > 1:

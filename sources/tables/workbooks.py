@@ -12,10 +12,10 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Cell
 from ...domain.notices import notice
 from ...domain.text import storable
 from ..document import Unreadable
+from ..reading.archives import check_archive
 from .grid import UNCALCULATED, Carried, Sheet, Stored, check_size
 from .markup import Area, Format, Markup, scan
 
-MAX_UNPACKED_MB = 250
 _LONGEST_LABEL = 200
 _PLAIN = Format()
 _DAMAGE = (
@@ -33,6 +33,7 @@ _DAMAGE = (
 
 def read_workbook(data: bytes) -> list[Sheet]:
     try:
+        check_archive(data)
         markups = _scan(data) if data.startswith(b"PK") else {}
         sheets, cells = [], 0
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
@@ -47,16 +48,13 @@ def read_workbook(data: bytes) -> list[Sheet]:
                 sheets.append(sheet)
         return sheets
     except PasswordError:
-        raise Unreadable(notice("tables.encrypted")) from None
+        raise Unreadable(notice("files.encrypted")) from None
     except _DAMAGE:
-        encrypted = "EncryptedPackage".encode("utf-16-le") in data
-        raise Unreadable(notice("tables.encrypted" if encrypted else "tables.damaged")) from None
+        raise Unreadable(notice("tables.damaged")) from None
 
 
 def _scan(data: bytes) -> dict[str, Markup]:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_MB * 1_000_000:
-            raise Unreadable(notice("tables.unpacks_too_large", limit=MAX_UNPACKED_MB))
         markups = scan(archive)
     check_size(sum(markup.height * markup.width for markup in markups.values()))
     return markups
