@@ -13,6 +13,7 @@ from ..domain.notices import UsageError
 from ..domain.settings import Settings
 
 PREFIX = "DEEPTHINK_"
+SERVER_PREFIX = f"{PREFIX}SERVER_"  # these tell a server about its callers, and are no settings of a run
 
 
 def variables(root: Path | None = None) -> dict[str, str]:
@@ -40,7 +41,7 @@ def load_settings(given: Settings | None = None) -> Settings:
     found = {
         name.removeprefix(PREFIX).lower(): value
         for name, value in variables(explicit.get("root")).items()
-        if name.startswith(PREFIX)
+        if name.startswith(PREFIX) and not name.startswith(SERVER_PREFIX)
     }
     settings = checked_settings({name: _parsed(name, value) for name, value in found.items()} | explicit)
     root, cache_dir = folders(settings)
@@ -53,11 +54,13 @@ def folders(settings: Settings) -> tuple[Path, Path]:
     return _absolute(settings.root or Path.cwd()), _absolute(settings.cache_dir or user_cache_path("deepthink"))
 
 
+def split_list(value: str) -> list[str]:
+    return [item.strip() for item in re.split(r"[,\n]", value) if item.strip()]
+
+
 def _parsed(name: str, value: str) -> str | list[str]:
     field = Settings.model_fields.get(name)
-    if field and get_origin(field.annotation) is list:
-        return [item.strip() for item in re.split(r"[,\n]", value) if item.strip()]
-    return value
+    return split_list(value) if field and get_origin(field.annotation) is list else value
 
 
 def _absolute(path: Path) -> Path:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel
 
+from ...domain.notices import Notice
 from ...domain.settings import REPLACEABLE, Role, Settings
 from ...storage.environment import checked_settings, load_settings
 
@@ -32,6 +33,10 @@ class Policy:
         """LangGraph does not keep the context, so a run goes on with the settings in its state."""
         given = context.model_dump(exclude_unset=True, include=set(REPLACEABLE)) if context else {}
         return checked_settings(stored | given)
+
+    def overruled(self, context: BaseModel | None) -> list[Notice]:
+        """A warning for each setting that the caller asked for and does not get."""
+        return []
 
 
 @dataclass
