@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 RETRIEVE_SECONDS = 60.0
 MAX_DOCUMENTS = 50
 
+_DATABASE_CLIENTS = {"arxiv": "arxiv", "pubmed": "xmltodict"}
 # LangChain's arXiv and PubMed wrappers return a failure as a document with no metadata.
 _WRAPPED_ERRORS = ("Arxiv exception: ", "PubMed exception: ")
 _SOURCE_KEYS = ("url", "entry id", "entry_id", "source", "link", "file_path", "path")
@@ -34,16 +35,13 @@ def named_retrievers(names: Iterable[str]) -> "list[BaseRetriever]":
 
 
 def _named(name: str) -> "BaseRetriever":
-    classes = {"arxiv": ("ArxivRetriever", "arxiv"), "pubmed": ("PubMedRetriever", "xmltodict")}
-    if name not in classes:
-        raise UsageError(f"There is no database called {name!r}; choose from {', '.join(classes)}.")
-    class_name, helper = classes[name]
-    if not find_spec("langchain_community") or not find_spec(helper):
-        raise UsageError(f"Searching {name} needs the community extra: pip install 'deepthink-graph[community]'.")
+    if name not in _DATABASE_CLIENTS:
+        raise UsageError(f"There is no database called {name!r}; choose from {', '.join(_DATABASE_CLIENTS)}.")
+    if not find_spec("langchain_community") or not find_spec(_DATABASE_CLIENTS[name]):
+        raise UsageError(f"Searching {name} needs the community extra: install deepthink-graph[community].")
     with warnings.catch_warnings(action="ignore"):  # it announces its sunset on import
-        from langchain_community import retrievers  # pyright: ignore[reportMissingImports]
-
-        return getattr(retrievers, class_name)(top_k_results=5, doc_content_chars_max=20_000)
+        from .databases import database
+    return database(name)
 
 
 async def retrieve(retriever: "BaseRetriever", query: str) -> Haul:
@@ -87,8 +85,6 @@ def _haul(found: list[Any], name: str, query: str) -> Haul:
 def _source(item: Any, name: str) -> str:
     if stated := _field(item.metadata, _SOURCE_KEYS):
         return stated
-    if (uid := _field(item.metadata, ["uid"])) and name == "PubMedRetriever":
-        return f"https://pubmed.ncbi.nlm.nih.gov/{uid}/"
     return f"{name}:{storable(item.id or '') or hashlib.sha256(storable(item.page_content).encode()).hexdigest()[:12]}"
 
 

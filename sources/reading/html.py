@@ -1,6 +1,7 @@
 """HTML as a document: the main text of a web page, or all the text of a user's own file."""
 
 import re
+import warnings
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -11,20 +12,30 @@ from lxml.html import HTMLParser
 
 from ...domain.evidence import SourceKind
 from ...domain.notices import notice
-from ...domain.text import storable
 from ..document import Document, Link, Unreadable
 from . import text_document
 from .dates import stated_date
-from .decoding import decode
-from .html_text import one_line, render
+from .declared import decode_declared
+from .html_text import one_line, render, simplify
+
+# Importing trafilatura would tell the user about SOCKS support in a downloader that is not used.
+warnings.filterwarnings("ignore", module=r"urllib3\.contrib\.socks")
 
 MAX_LINKS = 300
 MAX_TITLE = 300
 MAX_WEB_ELEMENTS = 60_000
+SHORT_PAGE = 400
 NOTICE_LENGTH = 800  # a longer text that uses a bot check's words is about bot checks
 
 _INVISIBLE = ("head", "title", "script", "style", "template", "svg", "rt", "rp", "iframe", "annotation")
+_FURNITURE = ("nav", "footer", "button", "select", "dialog")
+_LENGTH = "string-length(normalize-space())"
+# lxml refuses text with these in it, whether they are written plainly or as references.
 _CONTROLS = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_CONTROL_REFERENCES = re.compile(
+    r"&#(?:0*(?:[0-8]|1[124-9]|2[0-9]|3[01]|6553[45])(?![0-9])|x0*(?:[0-8bcef]|1[0-9a-f]|fff[ef])(?![0-9a-f]));?",
+    re.IGNORECASE,
+)
 _BOT_CHECK = re.compile(
     r"^just a moment|^attention required|^access denied|checking (?:if the site connection|your browser)"
     r"|(?:verify(?:ing)?|confirm|prove|make sure) (?:that )?you(?: are|['’]re) (?:a human|human|not a (?:ro)?bot)"
@@ -47,11 +58,14 @@ _PUBLISHED_JSON = re.compile(r'"datePublished"\s*:\s*"([^"]{8,40})"')
 
 
 def read_html(data: bytes, *, source: str, kind: SourceKind, charset: str | None = None) -> Document:
-    tree = _parse(_CONTROLS.sub("", storable(decode(data))))
+    tree = _parse(_CONTROL_REFERENCES.sub("", _CONTROLS.sub("", decode_declared(data, charset))))
     title = one_line(tree.xpath("string((//title[not(ancestor::svg)])[1])") or tree.xpath("string(//h1)"))
     published = _published(tree)
     base = tree.xpath("string(//base/@href)")
     etree.strip_elements(tree, *_INVISIBLE, with_tail=False)
+    if kind != "local" and tree.xpath("count(//*)") > MAX_WEB_ELEMENTS:
+        raise Unreadable(notice("web.too_complex"))
+    simplify(tree)
     main = tree if kind == "local" else _main(tree)
     text = render(main)
     if kind != "local":
@@ -65,7 +79,7 @@ def read_html(data: bytes, *, source: str, kind: SourceKind, charset: str | None
 def _parse(markup: str) -> Any:
     parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False)
     # Browsers show what follows these end tags; libxml2 drops it.
-    tree = etree.fromstring(re.sub(r"(?i)</(?:html|body)\s*>", "", markup).encode() or b" ", parser)
+    tree = etree.fromstring(re.sub(r"(?i)</(?:html|body)\s*>", "", markup).encode(errors="ignore") or b" ", parser)
     if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
         raise Unreadable(notice("web.too_complex"))
     if tree is None:
@@ -74,15 +88,15 @@ def _parse(markup: str) -> Any:
 
 
 def _main(tree: Any) -> Any:
+    etree.strip_elements(tree, *_FURNITURE, with_tail=False)
+    length = tree.xpath(_LENGTH)
+    # Where there is little to leave out, the page's own markup is the more faithful.
+    if length < SHORT_PAGE:
+        return tree
     from trafilatura import bare_extraction
 
-    if tree.xpath("count(//*)") > MAX_WEB_ELEMENTS:
-        raise Unreadable(notice("web.too_complex"))
-    try:
-        found: Any = bare_extraction(tree, fast=True, include_comments=False, include_links=True, output_format="xml")
-    except RecursionError:
-        raise Unreadable(notice("web.too_complex")) from None
-    return tree if found is None else found.body
+    found: Any = bare_extraction(tree, fast=True, include_comments=False, include_links=True, output_format="xml")
+    return tree if found is None or found.body.xpath(_LENGTH) > 0.99 * length else found.body
 
 
 def _refuse_junk(title: str, text: str) -> None:

@@ -12,10 +12,12 @@ MAX_URL_LENGTH = 4000
 _TRACKING = re.compile(
     r"(?:utm_\w+|fbclid|gclid|dclid|gbraid|wbraid|msclkid|yclid|igshid|srsltid|mc_[ce]id|_ga|_gl|_hs(?:enc|mi))(?:=|$)"
 )
-_WRITTEN = re.compile(r"https?://[^\s<>\"`\\|\u2018-\u201f…\u3000-\u3004\u3008-\u303f\uff00-\uff65]+", re.IGNORECASE)
+_WRITTEN = re.compile(
+    r"https?://[^\s<>\"`\\|\u2018-\u201f…\u3000-\u3004\u3008-\u303f\uff00-\uff65を]{1,4000}", re.IGNORECASE
+)
 _NEXT_ADDRESS = re.compile(r"(?<=[,;\]])(?=\(?https?://)", re.IGNORECASE)
 # Japanese prose follows an address with no space. After one of /=#_-( it is part of the address instead.
-_PROSE = re.compile(r"(?<=[!-~])(?<![/=#_(+:-])[\u3040-\u9fff\uac00-\ud7af]|(?<=/)[をのとはがにでもやへ]|(?<=/)から")
+_PROSE = re.compile(r"(?<=[!-~])(?<![/=#_(+:-])[\u3040-\u9fff\uac00-\ud7af]|(?<=/)[のとはがにでもやへ]|(?<=/)から")
 _OPENERS = {")": "(", "]": "[", "}": "{"}
 
 
@@ -46,7 +48,7 @@ def urls_in(text: str) -> list[str]:
     for part in _NEXT_ADDRESS.split(text):
         position = 0
         while match := _WRITTEN.search(part, position):
-            address = _without_prose(match[0][:MAX_URL_LENGTH])
+            address = _without_prose(match[0])
             position = match.start() + len(address)
             if address.partition("://")[2]:
                 found.append(address)
@@ -54,6 +56,7 @@ def urls_in(text: str) -> list[str]:
 
 
 def _without_prose(written: str) -> str:
+    written = written.partition("について")[0]
     for prose in _PROSE.finditer(written):
         # In a title such as /wiki/第2次世界大戦, Japanese goes on after a digit.
         if written[: prose.start()].rpartition("/")[2].isascii():

@@ -1,7 +1,9 @@
 """One HTTP exchange, within a deadline and a size cap. Importing this reads certificates, so do it in a thread."""
 
 import asyncio
+import os
 import socket
+import ssl
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,6 +11,7 @@ from typing import Any
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
+import certifi
 from aiohttp.abc import AbstractResolver, ResolveResult
 from yarl import URL
 
@@ -27,6 +30,10 @@ _HEADERS = {
     "Accept": "text/html,application/xhtml+xml,application/pdf;q=0.9,*/*;q=0.8",
 }
 _MEDIA = ("image/", "audio/", "video/", "font/")
+
+_TLS = ssl.create_default_context()
+if "SSL_CERT_FILE" not in os.environ:
+    _TLS.load_verify_locations(certifi.where())  # some Pythons, such as python.org's for macOS, come with none
 
 
 @dataclass(frozen=True)
@@ -73,7 +80,7 @@ class Client:
         self._proxies: dict[URL, URL | None] = {}
         self._turns: defaultdict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(REQUESTS_PER_HOST))
         self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(resolver=_PinnedResolver(guard), use_dns_cache=False),
+            connector=aiohttp.TCPConnector(resolver=_PinnedResolver(guard), use_dns_cache=False, ssl=_TLS),
             cookie_jar=aiohttp.DummyCookieJar(),
             headers=_HEADERS,
             max_field_size=65_536,  # real sites send security policies longer than the default allows

@@ -1,14 +1,13 @@
 """Search with no key, through the engines of ddgs."""
 
 import asyncio
-import threading
-import time
 from typing import TYPE_CHECKING, Any
 
 from yarl import URL
 
 from ...domain.notices import notice
 from ..detached import detached
+from ..pace import Pace
 from .hits import Hit, Transient, hits_from
 
 if TYPE_CHECKING:
@@ -24,23 +23,7 @@ _REGIONS = {
     **{"ar": "xa-ar", "cs": "cz-cs", "da": "dk-da", "el": "gr-el", "he": "il-he", "id": "id-id", "ja": "jp-jp"},
     **{"ko": "kr-kr", "pt": "br-pt", "sv": "se-sv", "uk": "ua-uk", "vi": "vn-vi", "zh": "cn-zh"},
 }
-
-
-class _Pace:
-    """Engines throttle by address, so the turns are shared by every run and event loop in the process."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._last = float("-inf")
-
-    async def turn(self) -> None:
-        with self._lock:
-            now = time.monotonic()
-            start = self._last = max(now, self._last + GAP_SECONDS)
-        await asyncio.sleep(start - now)
-
-
-_PACE = _Pace()
+_PACE = Pace()
 
 
 async def search_duckduckgo(
@@ -56,7 +39,7 @@ async def search_duckduckgo(
         instance.search_url = address or instance.search_url
         return instance.search(query, region=_REGIONS.get(language, "us-en")) or []
 
-    await _PACE.turn()
+    await asyncio.sleep(_PACE.book(GAP_SECONDS))
     try:
         results = await detached(search, SEARCH_SECONDS)
     except TimeoutError:

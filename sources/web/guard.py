@@ -79,11 +79,8 @@ class Guard:
         if not self.in_scope(url):
             raise Forbidden(notice("web.domain_excluded", host=host))
         addresses = await self.pin(url)
-        if addresses:
-            public = all(map(is_public, addresses))
-        else:
-            # Behind a proxy, outside names often do not resolve here, so the name is all there is to judge.
-            public = "." in host and not host.endswith(_PRIVATE_SUFFIXES)
+        # Behind a proxy, outside names often do not resolve here, so the name is all there is to judge.
+        public = all(map(is_public, addresses)) if addresses else "." in host and not host.endswith(_PRIVATE_SUFFIXES)
         if not public and not {(host, None), (host, url.port)} & self._private_hosts:
             raise Forbidden(notice("web.private_address", host=host))
         if not addresses and not proxied:

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from dataclasses import replace
+from functools import partial
 
 from protego import Protego
 from yarl import URL
@@ -10,6 +11,7 @@ from yarl import URL
 from ...domain.notices import notice
 from ..document import Document, Unreadable
 from ..reading import read_document
+from ..reading.declared import decode_declared
 from ..reading.html import read_html
 from .addresses import Forbidden, canonical, parse
 from .archive import Archive
@@ -38,7 +40,9 @@ class Pages:
         try:
             async with asyncio.timeout(PAGE_SECONDS):
                 for _ in range(MAX_REDIRECTS + 1):
-                    found = await self._work.once(("visit", url), lambda url=url: self._visit(url))
+                    found = await self._work.once(("visit", url), partial(self._outcome, url))
+                    if isinstance(found, Unreadable):
+                        raise found
                     if isinstance(found, Document):
                         break
                     url = found
@@ -49,6 +53,12 @@ class Pages:
         if canonical(url) != start:
             await self._archive.keep_page(start, found)
         return found
+
+    async def _outcome(self, url: URL) -> Document | URL | Unreadable:
+        try:
+            return await self._visit(url)
+        except Unreadable as failure:
+            return type(failure)(failure.reason)  # it is remembered, and its traceback would keep the download alive
 
     async def _visit(self, url: URL) -> Document | URL:
         """The page, or where it has moved."""
@@ -92,7 +102,14 @@ def _document(reply: Reply, source: str) -> Document:
     media_type = "application/pdf" if reply.body.startswith(b"%PDF-") else reply.media_type
     unlabelled = media_type in ("", "application/octet-stream")
     if media_type in ("text/html", "application/xhtml+xml") or (unlabelled and _HTML_START.match(reply.body)):
-        page = read_html(reply.body, source=source, kind="web", charset=reply.charset)
+        try:
+            page = read_html(reply.body, source=source, kind="web", charset=reply.charset)
+        except Unreadable:
+            raise
+        except Exception:  # a page that trips the extractor must not end a run
+            raise Unreadable(notice("web.unparsable")) from None
     else:
-        page = read_document(reply.body, source=source, kind="web", media_type=media_type)
+        declared = reply.charset and media_type.startswith("text/") and not reply.body.startswith(b"PK\x03\x04")
+        data = decode_declared(reply.body, reply.charset).encode(errors="ignore") if declared else reply.body
+        page = read_document(data, source=source, kind="web", media_type=media_type)
     return replace(page, retrieved=retrieval_time())

@@ -15,11 +15,19 @@ class SharedWork:
 
     async def once(self, key: Hashable, work: Callable[[], Coroutine[Any, Any, T]], *, keep: bool = True) -> T:
         """The outcome, a failure too, is kept for later askers unless `keep` is off."""
-        if key not in self._tasks:
-            self._tasks[key] = asyncio.create_task(work())
+
+        def finished(task: asyncio.Task[T]) -> None:
+            if not task.cancelled():
+                task.exception()  # or asyncio logs a failure whose askers have all left
             if not keep:
-                self._tasks[key].add_done_callback(lambda _: self._tasks.pop(key, None))
-        return await asyncio.shield(self._tasks[key])
+                self._tasks.pop(key, None)
+
+        if (task := self._tasks.get(key)) is None:
+            task = self._tasks[key] = asyncio.create_task(work())
+            task.add_done_callback(finished)
+        if not task.done():
+            await asyncio.wait([task])
+        return task.result()
 
     async def aclose(self) -> None:
         tasks, self._tasks = self._tasks.values(), {}

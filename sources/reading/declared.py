@@ -1,0 +1,28 @@
+"""The encoding that a server or a page declares."""
+
+import re
+from contextlib import suppress
+
+from .decoding import decode
+
+_META = re.compile(rb"<(?:meta|\?xml)[^<>]{0,200}?(?:charset|encoding)\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
+# Browsers read these labels as the wider encodings that pages are really saved in.
+_WIDER = {
+    **dict.fromkeys(["shift_jis", "shift-jis", "sjis", "x-sjis", "windows-31j"], "cp932"),
+    **dict.fromkeys(["iso-8859-1", "latin1"], "cp1252"),
+    **{"gb2312": "gb18030", "gbk": "gb18030", "euc-kr": "cp949"},
+}
+
+
+def decode_declared(data: bytes, charset: str | None) -> str:
+    """A declaration counts only where the bytes fit it: files are saved anew with the old one left in."""
+    meta = _META.search(data[:8192])
+    labels = [charset or "", meta[1].decode() if meta else ""]
+    # Nearly anything fits Latin-1, and servers send it by default.
+    labels = sorted((_WIDER.get(label.lower(), label.lower()) for label in labels), key=lambda label: label == "cp1252")
+    if b"\0" not in data[:200] and b"\x1b$" not in data:  # UTF-16 and ISO-2022-JP can pass for UTF-8
+        for label in ["utf-8-sig", *labels]:
+            with suppress(LookupError, ValueError):
+                if not label.startswith(("utf-16", "utf-32")):
+                    return data.decode(label)
+    return decode(data)
