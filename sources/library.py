@@ -146,7 +146,7 @@ class Library:
         passages = await asyncio.to_thread(self._search_files, query, focus)
         retrieved = [passage for document in self._take(hauls, public=False) for passage in document.passages]
         others = [*retrieved, *await asyncio.to_thread(self._still_true, focus.earlier)]
-        ranked = rank(query, [*passages, *others], CANDIDATES) if others else passages
+        ranked = await asyncio.to_thread(rank, query, [*passages, *others], CANDIDATES) if others else passages
         return Catch("local", query, ranked, problems=[problem for haul in hauls for problem in haul.problems])
 
     def _search_files(self, query: str, focus: Focus) -> list[Passage]:
@@ -169,7 +169,8 @@ class Library:
         pages = {page.source: page for page in (*self._take(hauls, public=True), *found_before)}
         unread = [each for page in pages.values() for each in page.passages if passage_key(each) not in focus.shown]
         problems = [problem for haul in hauls for problem in haul.problems]
-        return Catch("web", sent, rank(query, unread, CANDIDATES), problems=problems, withheld=withheld)
+        ranked = await asyncio.to_thread(rank, query, unread, CANDIDATES)
+        return Catch("web", sent, ranked, problems=problems, withheld=withheld)
 
     def _scrubbed(self, query: str, focus: Focus) -> tuple[str, list[str]]:
         private = self.private_terms | focus.private
@@ -182,7 +183,8 @@ class Library:
     async def _fetch(self, web: Web, url: str, focus: Focus) -> Catch:
         haul = await web.fetch(url)
         passages = [passage for page in self._take([haul], public=True) for passage in page.passages]
-        return Catch("page", url, rank(focus.purpose, passages, CANDIDATES), problems=haul.problems)
+        ranked = await asyncio.to_thread(rank, focus.purpose, passages, CANDIDATES)
+        return Catch("page", url, ranked, problems=haul.problems)
 
     async def _read_more(self, passage: Passage, focus: Focus) -> Catch:
         async def read() -> Catch:
