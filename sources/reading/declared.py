@@ -20,9 +20,14 @@ def decode_declared(data: bytes, charset: str | None) -> str:
     labels = [charset or "", meta[1].decode() if meta else ""]
     # Nearly anything fits Latin-1, and servers send it by default.
     labels = sorted((_WIDER.get(label.lower(), label.lower()) for label in labels), key=lambda label: label == "cp1252")
-    if b"\0" not in data[:200] and b"\x1b$" not in data:  # UTF-16 and ISO-2022-JP can pass for UTF-8
-        for label in ["utf-8-sig", *labels]:
-            with suppress(LookupError, ValueError):
-                if not label.startswith(("utf-16", "utf-32")):
-                    return data.decode(label)
+    if b"\0" in data[:200] or b"\x1b$" in data:  # UTF-16 and ISO-2022-JP can pass for UTF-8
+        return decode(data)
+    with suppress(UnicodeError):
+        return data.decode("utf-8-sig")
+    for label in (label for label in labels if not label.startswith(("utf-16", "utf-32"))):
+        with suppress(LookupError, ValueError):
+            text = data.decode(label, "replace")
+            # A few broken bytes are a character that a template cut in half.
+            if 4 * text.count("\ufffd") <= len(text) - len(text.encode("ascii", "ignore")):
+                return text.removeprefix("\ufeff")
     return decode(data)

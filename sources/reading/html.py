@@ -58,7 +58,7 @@ _PUBLISHED_JSON = re.compile(r'"datePublished"\s*:\s*"([^"]{8,40})"')
 
 
 def read_html(data: bytes, *, source: str, kind: SourceKind, charset: str | None = None) -> Document:
-    tree = _parse(_CONTROL_REFERENCES.sub("", _CONTROLS.sub("", decode_declared(data, charset))))
+    tree = _parse(_CONTROL_REFERENCES.sub("", _CONTROLS.sub("", decode_declared(data, charset))), kind)
     title = one_line(tree.xpath("string((//title[not(ancestor::svg)])[1])") or tree.xpath("string(//h1)"))
     published = _published(tree)
     base = tree.xpath("string(//base/@href)")
@@ -76,8 +76,9 @@ def read_html(data: bytes, *, source: str, kind: SourceKind, charset: str | None
     return replace(document, links=_links(main, source, base), published=published)
 
 
-def _parse(markup: str) -> Any:
-    parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False)
+def _parse(markup: str, kind: SourceKind) -> Any:
+    huge = kind == "local"  # 2,048 levels of nesting, not 256
+    parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=huge, collect_ids=False)
     # Browsers show what follows these end tags; libxml2 drops it.
     tree = etree.fromstring(re.sub(r"(?i)</(?:html|body)\s*>", "", markup).encode(errors="ignore") or b" ", parser)
     if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):

@@ -56,19 +56,22 @@ def urls_in(text: str) -> list[str]:
 
 
 def _without_prose(written: str) -> str:
-    written = written.partition("について")[0]
+    written = _before_stray_bracket(written).partition("について")[0]
     for prose in _PROSE.finditer(written):
         # In a title such as /wiki/第2次世界大戦, Japanese goes on after a digit.
         if written[: prose.start()].rpartition("/")[2].isascii():
             written = written[: prose.start()]
             break
+    return written.rstrip(".,;:!?'*(")
+
+
+def _before_stray_bracket(written: str) -> str:
     depth = dict.fromkeys(_OPENERS.values(), 0)
     for index, character in enumerate(written):
         if character in depth:
             depth[character] += 1
         elif opener := _OPENERS.get(character):
             if not depth[opener]:
-                written = written[:index]
-                break
+                return written[:index]
             depth[opener] -= 1
-    return written.rstrip(".,;:!?'*(")
+    return written

@@ -30,7 +30,8 @@ def duckduckgo(server):
     def handle(request):
         results = "".join(
             f'<div class="result__body"><h2>{escape(row["title"])}</h2>'
-            f'<a href="//duckduckgo.com/l/?uddg={quote(row["url"], safe="")}&amp;rut=1">{escape(row["content"])}</a></div>'
+            f'<a href="//duckduckgo.com/l/?uddg={quote(row["url"], safe="")}&amp;rut=1">'
+            f"{escape(row['content'])}</a></div>"
             for row in server.rows(request.params["q"])
         )
         request.reply(f"<html><body>{results}</body></html>")
