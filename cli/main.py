@@ -1,0 +1,38 @@
+"""The entry point. It imports nothing heavy itself, so that an early Ctrl-C is caught too."""
+
+import io
+import os
+import signal
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+from .statuses import INTERRUPTED, WRONG_USE
+
+
+def main() -> NoReturn:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            keeps_encoding = stream.isatty() and stream.encoding != "ascii"
+            stream.reconfigure(encoding=None if keeps_encoding else "utf-8", errors="replace")
+    try:
+        sys.exit(_dispatch(sys.argv[1:]))
+    except KeyboardInterrupt:
+        os._exit(INTERRUPTED)  # a normal exit would wait for threads that are reading files or pages
+
+
+def _dispatch(argv: list[str]) -> int:
+    from ..domain.notices import UsageError
+    from .arguments import parse
+    from .screen import complain, print_json
+
+    try:
+        command, arguments = parse(argv)
+        module, function = command.handler.split(":")
+        return getattr(import_module(f".{module}", __package__), function)(arguments)
+    except (UsageError, OSError) as error:
+        complain(str(error))
+        if "--json" in argv:
+            print_json({"outcome": "error", "cause": {"kind": "setup", "message": str(error)}})
+        return WRONG_USE
