@@ -17,9 +17,9 @@ _WIDER = {
 def decode_declared(data: bytes, charset: str | None) -> str:
     """A declaration counts only where the bytes fit it: files are saved anew with the old one left in."""
     meta = _META.search(data[:8192])
-    labels = [charset or "", meta[1].decode() if meta else ""]
-    # Nearly anything fits Latin-1, and servers send it by default.
-    labels = sorted((_WIDER.get(label.lower(), label.lower()) for label in labels), key=lambda label: label == "cp1252")
+    stated: list[str] = [(charset or "").lower(), meta[1].decode().lower() if meta else ""]
+    labels = [_WIDER.get(label, label) for label in stated]
+    labels.sort(key=lambda label: label == "cp1252")  # nearly anything fits it, and servers send it by default
     if b"\0" in data[:200] or b"\x1b$" in data:  # UTF-16 and ISO-2022-JP can pass for UTF-8
         return decode(data)
     with suppress(UnicodeError):
