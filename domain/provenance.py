@@ -38,7 +38,7 @@ def known_texts(state: RunState, passages: Iterable[Passage]) -> Known:
 
 def public_prose(state: RunState) -> str:
     """Text whose terms may stand in a web query."""
-    web = [passage["text"] for passage in state["passages"].values() if passage["kind"] == "web"]
+    web = [passage["text"] for passage in _evidence(state) if passage["kind"] == "web"]
     # Framing sees no local text, unless it is told an earlier run's conclusion.
     framed = [] if state["run"]["earlier"] else _framed(state)
     return "\n".join([*users_words(state), *framed, *web])
@@ -46,9 +46,12 @@ def public_prose(state: RunState) -> str:
 
 def private_prose(state: RunState) -> str:
     """Local text that a model of this run has been shown before the explorers now starting."""
+    return "\n".join(passage_prose(passage) for passage in _evidence(state) if passage["kind"] != "web")
+
+
+def _evidence(state: RunState) -> list[Passage]:
     earlier = state["run"]["earlier"]
-    passages = [*state["passages"].values(), *(earlier["passages"] if earlier else [])]
-    return "\n".join(passage_prose(passage) for passage in passages if passage["kind"] != "web")
+    return [*state["passages"].values(), *(earlier["passages"] if earlier else [])]
 
 
 def _framed(state: RunState) -> list[str]:

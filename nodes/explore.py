@@ -15,7 +15,8 @@ from ..domain.state import Exploration, Rubric, RunState, Trail
 from ..domain.updates import Update
 from ..prompts.views import clip, keep
 from ..reports.wording import say
-from ..sources.library import Focus, Library, Sight
+from ..sources.catch import Focus
+from ..sources.library import Library, Sight
 from ..sources.web import urls_in
 from .runtime.run import Run, unknown_citations
 
@@ -141,7 +142,7 @@ async def _take_notes(
             "findings": keep(exploration["findings"], share),
             "tried": exploration["tried"],
             "problems": keep([f"{each['source']}: {say(each['reason'], 'en')}" for each in sight.problems], share),
-            "listings": [clip(text, share) for text in (*sight.listings, sight.outline) if text],
+            "listings": [clip(text, share) for text in (*sight.listings, *sight.outlines) if text],
             "passages": dict(keep(list(new.items()), share)),
             "links": dict(keep(list(links.items()), share)),
             "step": step,

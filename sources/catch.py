@@ -1,6 +1,6 @@
 """What lookups bring back, and the choice of what an explorer reads of it."""
 
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from itertools import zip_longest
 
@@ -11,9 +11,25 @@ from ..domain.tokens import estimate_tokens
 from .document import Document, Link
 from .ranking import distinct
 
+CANDIDATES = 40  # passages that a lookup offers; the step's tokens decide how many are read
 _HEADER_TOKENS = 25  # a passage's id, source and location in the prompt
 _MOST_LINKS = 10
 _MOST_SECTIONS = 8
+
+
+@dataclass(frozen=True)
+class Focus:
+    """The explorer on whose behalf lookups are made."""
+
+    purpose: str
+    tokens: int
+    shown: frozenset[str]  # keys of the passages that it has read
+    sources: Sequence[str]
+    cited: Mapping[str, Passage]
+    links: Mapping[str, str]
+    public: str  # see domain/provenance.py
+    private: frozenset[str]
+    earlier: Sequence[Passage]  # the evidence of the run that this one follows up
 
 
 @dataclass

@@ -1,14 +1,16 @@
 """An explorer's lookups in local files. These block, so they run in a thread."""
 
+import hashlib
+from collections.abc import Sequence
+
 from ..domain.calculation import Calculation
 from ..domain.evidence import Passage
 from ..domain.replies import FileLookup
 from ..domain.tokens import estimate_tokens
-from .catch import Catch
-from .document import Document
+from .catch import CANDIDATES, Catch
+from .document import Document, Unreadable
 from .local import LocalFiles
 
-CANDIDATES = 40  # passages a lookup offers; the step's tokens decide how many are read
 _LISTING_TOKENS = 800
 
 
@@ -24,7 +26,7 @@ def look_in_files(files: LocalFiles, lookup: FileLookup, tokens: int) -> Catch:
     whole = estimate_tokens(document.text) <= tokens * 1.7
     stretch = rest if whole and not lookup.line else rest[:8]
     name = f"{document.source}:{lookup.line}" if lookup.line else document.source
-    return Catch("open", name, stretch, "" if len(stretch) == len(document.passages) else _outline(document))
+    return Catch("open", name, stretch, "" if len(stretch) == len(document.passages) else outline(document))
 
 
 def calculate_over(files: LocalFiles, calculation: Calculation, language: str) -> Document:
@@ -51,10 +53,21 @@ def surroundings(document: Document, passage: Passage) -> list[Passage]:
     return after + [passages[index] for index in range(max(0, at - 4), at) if near(index, 1)]
 
 
-def _outline(document: Document) -> str:
+def still_true(files: LocalFiles, earlier: Sequence[Passage]) -> list[Passage]:
+    """An earlier run's passages, less those of files that have changed or are no longer covered."""
+    hashes: dict[str, str | None] = {}
+    for source in {passage["source"] for passage in earlier if passage["kind"] == "local"}:
+        try:
+            hashes[source] = hashlib.sha256(files.read_bytes(source)[1]).hexdigest()
+        except Unreadable:
+            hashes[source] = None
+    return [each for each in earlier if each["kind"] != "local" or each["file_hash"] == hashes[each["source"]]]
+
+
+def outline(document: Document) -> str:
     starts: dict[str, int] = {}
     for span in document.spans:
         starts.setdefault(span.location["name"], span.location["first"])
     sections = "; ".join(f"{first} {name}" for name, first in starts.items() if name)[: _LISTING_TOKENS * 3]
     end = document.spans[-1].location
-    return f"{document.source} runs to {end['unit']} {end['last']}. Give `line` to open it further on. {sections}"
+    return f"{document.source} runs to {end['unit']} {end['last']}. `open` it with one of these as `line`: {sections}"

@@ -1,52 +1,37 @@
 """All of one run's sources behind one call: carry out an explorer's lookups, and choose what it reads."""
 
 import asyncio
-import hashlib
-from collections.abc import Awaitable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Awaitable, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..domain.calculation import Calculation
 from ..domain.evidence import Passage, SourceProblem, passage_key
-from ..domain.privacy import scrub, terms
+from ..domain.privacy import terms
 from ..domain.provenance import passage_prose
 from ..domain.replies import FileLookup, Lookups, Query
 from ..domain.state import Lookup, LookupKind
 from ..storage.vault import Vault, source_key
-from .catch import Catch, choose, promising_links, unread_sections
+from .catch import CANDIDATES, Catch, Focus, choose, promising_links, unread_sections
 from .document import Document, Link, Unreadable
-from .file_lookups import CANDIDATES, calculate_over, look_in_files, surroundings
+from .file_lookups import calculate_over, look_in_files, outline, still_true, surroundings
 from .local import Inventory, LocalFiles
 from .ranking import rank
 from .reading import text_document
 from .retrievers import retrieve
-from .web import Haul, Web
+from .web_lookups import WebLookups
 
 if TYPE_CHECKING:
     from langchain_core.retrievers import BaseRetriever
 
 _LONGEST_QUERY = 300
-
-
-@dataclass(frozen=True)
-class Focus:
-    """The explorer on whose behalf lookups are made."""
-
-    purpose: str
-    tokens: int
-    shown: frozenset[str]  # keys of the passages that it has read
-    sources: Sequence[str]
-    cited: Mapping[str, Passage]
-    links: Mapping[str, str]
-    public: str  # see domain/provenance.py
-    private: frozenset[str]
-    earlier: Sequence[Passage]  # the evidence of the run that this one follows up
+_CENTRAL = 4  # passages of one file in one step
 
 
 class Sight(NamedTuple):
     passages: list[Passage]
     listings: list[str]  # answers to list, grep and open
-    outline: str
+    outlines: list[str]  # offered unasked
     links: list[Link]
     tried: list[Lookup]
     problems: list[SourceProblem]
@@ -59,18 +44,16 @@ class Library:
         *,
         files: LocalFiles,
         inventory: Inventory,
-        web: Web | None,
-        databases: Sequence["BaseRetriever"],
+        web: WebLookups | None,
         retrievers: Sequence["BaseRetriever"],
         vault: Vault,
         language: str,
     ) -> None:
         self.inventory = inventory
         self.private_terms: set[str] = set()  # of all local text that a model has been shown
-        self._files, self._web, self._vault, self._language = files, web, vault, language
-        self._databases, self._retrievers = databases, retrievers
-        self._documents: dict[str, Document] = {}  # by digest
-        self._public: dict[str, Document] = {}  # by source
+        self._files, self._web, self._retrievers = files, web, retrievers
+        self._vault, self._language = vault, language
+        self._documents: dict[str, Document] = {}  # by digest; those of the index are not held here
         self._maps: dict[int, str] = {}
         self._kept: set[str] = set()
 
@@ -86,35 +69,37 @@ class Library:
         return self._maps[tokens]
 
     async def look(self, lookups: Lookups, urls: Sequence[str], focus: Focus) -> Sight:
-        found_before = await self._pages_read(focus.sources)
+        if self._web:
+            await self._web.recall(focus.sources)
         urls = [*urls, *(focus.links[id] for id in lookups.links if id in focus.links)]
-        work = [
-            *(self._guarded("calculate", each.path, self._calculate(each)) for each in lookups.calculations),
-            *(self._guarded(each.action, each.path, self._in_files(each, focus)) for each in lookups.files),
-            *(self._read_more(focus.cited[id], focus) for id in lookups.read_more if id in focus.cited),
-            *(self._fetch(self._web, url, focus) for url in dict.fromkeys(urls) if self._web),
-            *(search for query in lookups.queries for search in self._searches(query, found_before, focus)),
-        ]
-        catches = await asyncio.gather(*work)
+        wanted = [focus.cited[id] for id in lookups.read_more if id in focus.cited]
+        catches = await asyncio.gather(
+            *(_guarded("calculate", each.path, self._calculate(each)) for each in lookups.calculations),
+            *(_guarded(each.action, each.path, self._in_files(each, focus)) for each in lookups.files),
+            *(_guarded("read", each["source"], self._read_more(each, focus)) for each in wanted),
+            *(self._web.fetch(url, focus) for url in dict.fromkeys(urls) if self._web),
+            *(search for query in lookups.queries for search in self._searches(query, focus)),
+        )
         passages, tried = choose(catches, focus.shown, focus.tokens)
+        public = self._web.pages if self._web else {}
+        pages = [public[source] for source in dict.fromkeys(each["source"] for each in passages) if source in public]
+        self._documents |= {page.digest: page for page in pages}
+
         listings = [catch.listing for catch in catches if catch.listing]
-        problems = [problem for catch in catches for problem in catch.problems]
-        local_problems = [
-            str(problem) for catch in catches if catch.kind not in ("web", "page") for problem in catch.problems
+        central = "" if listings else await asyncio.to_thread(self._central_outline, passages, focus)
+        local = [
+            *(passage_prose(passage) for passage in passages if passage["source"] not in public),
+            *(str(problem) for catch in catches if catch.kind not in ("web", "page") for problem in catch.problems),
         ]
-        local = (passage_prose(passage) for passage in passages if passage["source"] not in self._public)
-        self.private_terms |= terms("\n".join([*listings, *local_problems, *local]))
-        pages = [
-            self._public[source] for source in dict.fromkeys(p["source"] for p in passages) if source in self._public
-        ]
-        new_pages = [page for page in pages if page.source not in focus.sources]
+        self.private_terms |= terms("\n".join([*listings, central, *local]))
+        shown = focus.shown | set(map(passage_key, passages))
         return Sight(
             passages,
             listings,
-            unread_sections(new_pages, focus.shown | set(map(passage_key, passages))),
-            promising_links(pages, passages, focus.purpose, self._public.keys() & set(focus.sources)),
+            [central, unread_sections((page for page in pages if page.source not in focus.sources), shown)],
+            promising_links(pages, passages, focus.purpose, {*focus.sources, *(page.source for page in pages)}),
             tried,
-            problems,
+            [problem for catch in catches for problem in catch.problems],
             [term for catch in catches for term in catch.withheld],
         )
 
@@ -132,72 +117,50 @@ class Library:
             await self._web.aclose()
         await asyncio.to_thread(self._files.close)
 
-    def _searches(self, query: Query, found_before: list[Document], focus: Focus) -> Iterable[Awaitable[Catch]]:
+    def _searches(self, query: Query, focus: Focus) -> Iterable[Awaitable[Catch]]:
+        """A query aimed at a kind of source that the run lacks goes to the kind that it has."""
         text = " ".join(query.text.split())[:_LONGEST_QUERY]
         has_local = self.inventory.files or self._retrievers or focus.earlier
-        # A query aimed at a source that is off goes to the other one, but never from local files to the web.
         if text and has_local and (query.where != "web" or not self._web):
             yield self._search_locally(text, focus)
         if text and self._web and (query.where != "local" or not has_local):
-            yield self._search_web(self._web, text, found_before, focus)
+            yield self._web.search(text, self.private_terms | focus.private, focus)
 
     async def _search_locally(self, query: str, focus: Focus) -> Catch:
         hauls = await asyncio.gather(*(retrieve(retriever, query) for retriever in self._retrievers))
-        passages = await asyncio.to_thread(self._search_files, query, focus)
-        retrieved = [passage for document in self._take(hauls, public=False) for passage in document.passages]
-        others = [*retrieved, *await asyncio.to_thread(self._still_true, focus.earlier)]
-        ranked = await asyncio.to_thread(rank, query, [*passages, *others], CANDIDATES) if others else passages
-        return Catch("local", query, ranked, problems=[problem for haul in hauls for problem in haul.problems])
+        documents = [document for haul in hauls for document in haul.documents]
+        self._documents |= {document.digest: document for document in documents}
 
-    def _search_files(self, query: str, focus: Focus) -> list[Passage]:
-        return self._files.search(query, CANDIDATES + len(focus.shown)) if self.inventory.files else []
+        def search() -> list[Passage]:
+            found = self._files.search(query, CANDIDATES + len(focus.shown)) if self.inventory.files else []
+            others = [
+                *(each for document in documents for each in document.passages),
+                *still_true(self._files, focus.earlier),
+            ]
+            return rank(query, [*found, *others], CANDIDATES + len(focus.shown)) if others else found
 
-    def _still_true(self, earlier: Sequence[Passage]) -> list[Passage]:
-        """An earlier run's passages, less those of files that have changed or are no longer covered."""
-        hashes: dict[str, str | None] = {}
-        for source in {passage["source"] for passage in earlier if passage["kind"] == "local"}:
-            try:
-                hashes[source] = hashlib.sha256(self._files.read_bytes(source)[1]).hexdigest()
-            except Unreadable:
-                hashes[source] = None
-        return [each for each in earlier if each["kind"] != "local" or each["file_hash"] == hashes[each["source"]]]
-
-    async def _search_web(self, web: Web, query: str, found_before: list[Document], focus: Focus) -> Catch:
-        sent, withheld = self._scrubbed(query, focus)
-        searches = [web.search(sent), *(retrieve(database, sent) for database in self._databases)] if sent else []
-        hauls = await asyncio.gather(*searches)
-        pages = {page.source: page for page in (*self._take(hauls, public=True), *found_before)}
-        unread = [each for page in pages.values() for each in page.passages if passage_key(each) not in focus.shown]
         problems = [problem for haul in hauls for problem in haul.problems]
-        ranked = await asyncio.to_thread(rank, query, unread, CANDIDATES)
-        return Catch("web", sent, ranked, problems=problems, withheld=withheld)
+        return Catch("local", query, await asyncio.to_thread(search), problems=problems)
 
-    def _scrubbed(self, query: str, focus: Focus) -> tuple[str, list[str]]:
-        private = self.private_terms | focus.private
-        public = terms(focus.public) if private else set()
-        # Whole pages are long, so they are consulted only when there is a term to clear.
-        if scrub(query, local=private, public=public)[1]:
-            public |= terms("\n".join(page.text for page in self._public.values()))
-        return scrub(query, local=private, public=public)
-
-    async def _fetch(self, web: Web, url: str, focus: Focus) -> Catch:
-        haul = await web.fetch(url)
-        passages = [passage for page in self._take([haul], public=True) for passage in page.passages]
-        ranked = await asyncio.to_thread(rank, focus.purpose, passages, CANDIDATES)
-        return Catch("page", url, ranked, problems=haul.problems)
+    def _central_outline(self, passages: Sequence[Passage], focus: Focus) -> str:
+        """When one long file keeps coming up, its headings are a better guide than more keywords."""
+        counts = Counter(each["source"] for each in passages if each["kind"] == "local" and not each["computed"])
+        for source, count in counts.most_common(1):
+            if count >= _CENTRAL and source not in focus.sources and len(self._files.document(source).spans) > count:
+                return outline(self._files.document(source))
+        return ""
 
     async def _read_more(self, passage: Passage, focus: Focus) -> Catch:
-        async def read() -> Catch:
-            document = self._documents.get(passage["digest"]) or await self._reopen(passage)
-            self._documents[document.digest] = document
-            unread = [each for each in surroundings(document, passage) if passage_key(each) not in focus.shown]
-            return Catch("read", passage["source"], unread)
-
-        return await self._guarded("read", passage["source"], read())
+        document = self._documents.get(passage["digest"]) or await self._reopen(passage)
+        self._documents[document.digest] = document
+        unread = [each for each in surroundings(document, passage) if passage_key(each) not in focus.shown]
+        return Catch("read", passage["source"], unread)
 
     async def _reopen(self, passage: Passage) -> Document:
         if passage["kind"] == "local":
             return await asyncio.to_thread(self._files.document, passage["source"])
+        if self._web and (page := self._web.pages.get(passage["source"])):
+            return page
         text = await self._vault.get(source_key(passage["digest"])) or passage["text"]
         return text_document(text, source=passage["source"], title=passage["title"], kind=passage["kind"])
 
@@ -207,26 +170,12 @@ class Library:
     async def _calculate(self, calculation: Calculation) -> Catch:
         document = await asyncio.to_thread(calculate_over, self._files, calculation, self._language)
         self._documents[document.digest] = document
-        return Catch(
-            "calculate", f"{calculation.operation}({calculation.column or ''}) {document.source}", document.passages
-        )
+        name = f"{calculation.operation}({calculation.column or ''}) {document.source}"
+        return Catch("calculate", name, document.passages)
 
-    async def _pages_read(self, sources: Sequence[str]) -> list[Document]:
-        for source in sources:
-            if self._web and source not in self._public and (page := await self._web.document(source)):
-                self._take([Haul([page], [])], public=True)
-        return [self._public[source] for source in sources if source in self._public]
 
-    def _take(self, hauls: Iterable[Haul], *, public: bool) -> list[Document]:
-        documents = [document for haul in hauls for document in haul.documents]
-        self._documents |= {document.digest: document for document in documents}
-        if public:
-            self._public |= {document.source: document for document in documents}
-        return documents
-
-    @staticmethod
-    async def _guarded(kind: LookupKind, source: str, lookup: Awaitable[Catch]) -> Catch:
-        try:
-            return await lookup
-        except Unreadable as error:
-            return Catch(kind, source, problems=[{"source": source, "reason": error.reason}])
+async def _guarded(kind: LookupKind, source: str, lookup: Awaitable[Catch]) -> Catch:
+    try:
+        return await lookup
+    except Unreadable as error:
+        return Catch(kind, source, problems=[{"source": source, "reason": error.reason}])

@@ -19,6 +19,7 @@ from ...sources.library import Library
 from ...sources.local import Inventory, LocalFiles
 from ...sources.retrievers import named_retrievers
 from ...sources.web import Web
+from ...sources.web_lookups import WebLookups
 from ...storage.environment import PREFIX, folders, variables
 from ...storage.files import write_atomically
 from ...storage.runs import PASSAGES_FILE, RECORD_FILE, Record, claim_folder, read_record
@@ -52,6 +53,7 @@ class Session:
             "output": None,
         }
         self.folder: Path = claim_folder(self.root, cache_dir, info["id"], fresh)
+        self.shown_folder = str(self.folder) if host.policy.shows_paths else ""
         self.vault = Vault(self.folder, store, info["uid"])
         self.models = Models(supplied=host.models, vault=self.vault)
         self.keys = variables(self.root)
@@ -104,12 +106,14 @@ class Session:
             attachments = await read_attachments(self._info, self.vault)
             indexed = await asyncio.to_thread(index_files, settings, attachments)
         language = self._info["language"]
-        databases = [] if settings.no_web else settings.databases
+        web = None
+        if not settings.no_web:
+            databases = await asyncio.to_thread(named_retrievers, settings.databases) if settings.databases else []
+            web = WebLookups(Web(settings, language=language, vault=self.vault, keys=self.keys), databases)
         return Library(
             files=indexed[0],
             inventory=indexed[1],
-            web=None if settings.no_web else Web(settings, language=language, vault=self.vault, keys=self.keys),
-            databases=await asyncio.to_thread(named_retrievers, databases) if databases else [],
+            web=web,
             retrievers=self._host.retrievers,
             vault=self.vault,
             language=language,
