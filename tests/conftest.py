@@ -7,6 +7,16 @@ import pytest
 
 def pytest_addoption(parser):
     parser.addoption("--data", type=Path, help="folder of public corpora, for the tests that read real documents")
+    parser.addoption("--real-model", action="store_true", help="also download a small model and run it")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "real_model: runs a downloaded model; needs --real-model and the local extra")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("real_model") and not item.config.getoption("--real-model"):
+        pytest.skip("needs --real-model")
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """`local:REPO_OR_FOLDER`: a model that runs on this machine, with no key and no server."""
 
+import os
 import re
 import threading
 from importlib.util import find_spec
@@ -39,7 +40,7 @@ def load(name: str) -> "LocalChat":
 
 def _source(name: str) -> str:
     """A folder's absolute path, or a repository's name."""
-    folder = Path(name).expanduser()
+    folder = Path(os.path.expanduser(name))  # noqa: PTH111 (the method raises for an unknown user)
     if name and folder.is_dir():
         if not ((folder / "config.json").is_file() and any(folder.glob("*.safetensors"))):
             raise UsageError(f"Model local:{name} is a folder without config.json and .safetensors weights.")

@@ -7,7 +7,7 @@ from typing import Any
 
 from langchain_core.exceptions import ContextOverflowError
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import AIMessage, BaseMessage, convert_to_openai_messages
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, convert_to_openai_messages
 from langchain_core.outputs import ChatGeneration, ChatResult
 
 from .engine import Engine
@@ -16,6 +16,7 @@ from .offers import between
 
 _TEMPLATE_TOKENS = 64  # what a chat template adds
 _SHORTEST_REPLY = 512
+_REMINDER_LENGTH = 300
 _LATIN_TOKENS_A_CHARACTER = 0.4
 _NOT_LATIN = re.compile(r"[^\W\x00-\u036f]")
 
@@ -43,6 +44,8 @@ class LocalChat(BaseChatModel):
             raise
 
     def _complete(self, messages: list[BaseMessage], response_format: Any, cancelled: threading.Event) -> ChatResult:
+        if self.engine.small:
+            messages = _with_reminder(messages)
         with self.engine.turn(cancelled):
             room = self._room(messages)
             schema = response_format and tightened(
@@ -70,3 +73,12 @@ class LocalChat(BaseChatModel):
                 f"the prompt has {sum(counts)} tokens; the context length is {self.engine.window}"
             )
         return Room(tokens, max(_LATIN_TOKENS_A_CHARACTER, in_letters / max(1, len(letters))))
+
+
+def _with_reminder(messages: list[BaseMessage]) -> list[BaseMessage]:
+    """A small model writes about whatever it read last."""
+    *earlier, last = messages
+    if not (question := between("question", last.text).strip()):
+        return messages
+    reminder = f"Write the JSON object now, in specific sentences about this question: {question[:_REMINDER_LENGTH]}"
+    return [*earlier, HumanMessage(f"{last.text}\n\n{reminder}")]

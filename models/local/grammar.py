@@ -1,6 +1,6 @@
 """Narrows a reply's schema to the grammar that the engine enforces. Every reply that it allows fits the schema.
 
-It settles form alone: which ids exist, and how long a reply may be. What is said, and each grade, is the model's.
+It settles which ids exist and how long a reply may be. Every opinion and every grade is the model's own.
 """
 
 import json
@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from .offers import offered_ids
+from .offers import offered_ids, offered_sentences
 
 Schema = dict[str, Any]
 
@@ -40,20 +40,22 @@ _SMALL_MODELS_LISTS = {
     **{"reasoning": (1, 2), "paragraphs": (1, 2), "passages": (1, 2)},
     **dict.fromkeys(("extra_lenses", "drop", "supersedes"), (0, 0)),
 }
+# A small model cannot restate a source faithfully, but it can pick a sentence from one.
+_EXTRACTED = ("findings", "facts")
 _ID = re.compile(r"\^([A-Z])\[0-9\]\+\$")
-_NULL = {"type": "null"}
 
 
 def tightened(schema: Schema, prompt: str, room: Room, *, small: bool) -> Schema:
-    ids = offered_ids(prompt)
+    ids, sentences = offered_ids(prompt), offered_sentences(prompt)
     sizes = [size for size in _SIZES if not small or size.characters <= _SMALL_MODELS_CHARACTERS]
-    grammars = [_Narrower(ids, size, small).object(schema) for size in sizes]
+    grammars = [_Narrower(ids, sentences, size, small).object(schema) for size in sizes]
     return next((each for each in grammars if _most_tokens(each, room.tokens_a_character) <= room.tokens), grammars[-1])
 
 
 @dataclass(frozen=True)
 class _Narrower:
     ids: dict[str, list[str]]
+    sentences: dict[str, list[str]]
     size: Size
     small: bool
 
@@ -80,10 +82,9 @@ class _Narrower:
     def array(self, name: str, node: Schema) -> Schema:
         item = self.field(name, node["items"])
         if item is None:
-            return {"type": "array", "items": _NULL, "maxItems": 0}
+            return {"type": "array", "items": {"type": "null"}, "maxItems": 0}
         if name == "grades":
-            rows = [_grade(item, id) for id in self.ids["C"]]
-            return {"type": "array", "prefixItems": rows, "minItems": len(rows), "maxItems": len(rows)}
+            return _rows([_grade(item, id) for id in self.ids["C"]], least=len(self.ids["C"]))
         least, most = _SMALL_MODELS_LISTS.get(name, (0, 1)) if self.small else (0, self.size.items)
         if "enum" in item:
             most = min(most, _IDS_A_LIST)
@@ -91,8 +92,10 @@ class _Narrower:
         if name == "criteria" and self.ids["C"]:  # a rubric that is being revised may keep them all, and grow
             most = max(most, len(self.ids["C"]) + 1)
         most = min(most, node.get("maxItems", most))
-        if name in ("findings", "facts") and not self.ids["E"]:
+        if name in _EXTRACTED and not self.ids["E"]:
             least = 0
+        if self.small and name in _EXTRACTED and self.sentences:
+            return _extracts(item, self.sentences, least, most)
         return {
             "type": "array",
             "items": item,
@@ -102,10 +105,10 @@ class _Narrower:
 
     def text(self, name: str) -> Schema:
         length = min(self.size.characters, _PHRASE) if name in _PHRASES else self.size.characters
-        return {"type": "string", "maxLength": length} | ({"pattern": _sentences(length)} if self.small else {})
+        return {"type": "string", "maxLength": length} | ({"pattern": _prose(length)} if self.small else {})
 
 
-def _sentences(length: int) -> str:
+def _prose(length: int) -> str:
     """A line of prose that stops at the first full stop after a third of its length, or else at the end of a word."""
     banned = r'"\\\[{}<\x00-\x1f\x7f'
     free, word = length // 3, 12
@@ -125,6 +128,19 @@ def _grade(row: Schema, criterion: str) -> Schema:
         grade={"enum": [grade for grade in grades if grade != "met"]},
     )
     return {"anyOf": [_with(row, paragraphs={**paragraphs, "minItems": 1}), nowhere]}
+
+
+def _extracts(item: Schema, sentences: dict[str, list[str]], least: int, most: int) -> Schema:
+    """Each item is a sentence that cites its own passage. The passages are dealt among the items, so none repeats."""
+    options = [
+        _with(item, text={"enum": texts, "maxLength": max(map(len, texts))}, passages=_rows([{"enum": [id]}], least=1))
+        for id, texts in sentences.items()
+    ]
+    return _rows([{"anyOf": options[first::most]} for first in range(min(most, len(options)))], least)
+
+
+def _rows(rows: list[Schema], least: int) -> Schema:
+    return {"type": "array", "prefixItems": rows, "minItems": min(least, len(rows)), "maxItems": len(rows)}
 
 
 def _with(node: Schema, /, **fields: Schema | None) -> Schema:

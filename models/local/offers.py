@@ -1,6 +1,11 @@
-"""The ids that a prompt offers. Its tags can be trusted, since the text put into a template cannot write one."""
+"""What a prompt offers to cite. Its tags can be trusted, since the text put into a template cannot write one."""
 
 import re
+
+_PASSAGE = re.compile(r'<passage id="(E[0-9]+)"[^\n]*\n(.*?)^</passage>', re.MULTILINE | re.DOTALL)
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?![a-z])|(?<=[。！？])|\n\s*\n")
+# Prose: not markup or code, and with no bracket that could be read as a citation.
+_SENTENCE = re.compile(r"[^\W\d_a-z][^\[［【{}=&|]{14,200}[.。]")
 
 
 def between(tag: str, prompt: str) -> str:
@@ -9,7 +14,7 @@ def between(tag: str, prompt: str) -> str:
 
 def offered_ids(prompt: str) -> dict[str, list[str]]:
     """By their letter."""
-    outside_passages = re.sub(r"^<passage .*?^</passage>", "", prompt, flags=re.MULTILINE | re.DOTALL)
+    outside_passages = _PASSAGE.sub("", prompt)
 
     def listed(pattern: str, tag: str) -> list[str]:
         return re.findall(pattern, between(tag, outside_passages), re.MULTILINE)
@@ -19,9 +24,19 @@ def offered_ids(prompt: str) -> dict[str, list[str]]:
         if id == f"C{len(criteria) + 1}":  # any other is a line of some criterion's own text
             criteria.append(id)
     return {
-        "E": re.findall(r'<passage id="(E[0-9]+)"', prompt) + listed(r"^(E[0-9]+) is ", "findings_so_far"),
+        "E": [id for id, _ in _PASSAGE.findall(prompt)] + listed(r"^(E[0-9]+) is ", "findings_so_far"),
         "P": re.findall(r'<paragraph id="(P[0-9]+)"', prompt),
         "B": listed(r"^(B[0-9]+): ", "brief"),
         "L": listed(r"^(L[0-9]+): ", "links"),
         "C": criteria,
     }
+
+
+def offered_sentences(prompt: str) -> dict[str, list[str]]:
+    """By passage, for those that have any."""
+
+    def sentences(text: str) -> list[str]:
+        pieces = (" ".join(piece.split()) for piece in _SENTENCE_END.split(text))
+        return list(dict.fromkeys(filter(_SENTENCE.fullmatch, pieces)))
+
+    return {id: found for id, text in _PASSAGE.findall(prompt) if (found := sentences(text))}

@@ -46,7 +46,7 @@ class Worker:
             raise Unavailable("the repository has no .safetensors weights")
         self.small = size < _SMALL_BYTES
         self.runner: Any = Runner(
-            Which.Plain(model_id=str(folder)),  # pyright: ignore[reportArgumentType]
+            Which.Plain(model_id=str(folder)),  # pyright: ignore[reportCallIssue]
             max_seqs=1,
             token_source="none",
             # Unquantised weights read a prompt faster, but take four bytes a parameter.
