@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from copy import copy
 from fnmatch import fnmatchcase
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, create_model
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from ..domain.notices import Notice, notice
 from ..domain.settings import DEFAULT_TOKEN_BUDGET, REPLACEABLE, Settings
@@ -19,12 +19,14 @@ _MODELS = tuple(name for name in Settings.model_fields if name.endswith("model")
 _FREE = ("effort", "solo", "lenses", "language", "rubric_text", "unattended")
 _NARROWING = ("max_cost", "max_tokens", "no_local", "no_web", "url", "allow_domains", "deny_domains")
 CALLER_SETTINGS = (*_MODELS, *_FREE, *_NARROWING)
+MAX_DOMAINS = 100  # that a caller may add to each list
 
 
 class OperatorFirst(Policy):
     """Reads the environment once, when the server starts."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, shows_paths: bool) -> None:
+        self.shows_paths = shows_paths
         found = load_settings()
         self._keys = variables(found.root)
         self._listed_models = split_list(self._keys.get(f"{SERVER_PREFIX}MODELS", ""))
@@ -43,12 +45,15 @@ class OperatorFirst(Policy):
         kept = {name: stored[name] for name in CALLER_SETTINGS if name in stored}
         return self._granted(kept | {name: value for name, value in _given(context).items() if name in REPLACEABLE})
 
+    def stored(self, settings: Settings) -> dict[str, Any]:
+        return settings.model_dump(mode="json", include=set(CALLER_SETTINGS))
+
     def overruled(self, context: BaseModel | None) -> list[Notice]:
         asked, granted = _given(context), self.at_start(context)
         return [
             notice("run.setting_overruled", setting=name)
             for name, value in asked.items()
-            if value and not _honoured(name, value, getattr(granted, name))
+            if value and value != getattr(self._operator, name) and not _honoured(name, value, getattr(granted, name))
         ]
 
     def _granted(self, wishes: dict[str, Any]) -> Settings:
@@ -93,7 +98,8 @@ def _form(operator: Settings) -> type[BaseModel]:
     for name in CALLER_SETTINGS:
         field = copy(Settings.model_fields[name])
         field.default = getattr(operator, name)
-        fields[name] = (field.annotation, field)
+        limit = Field(max_length=len(field.default) + MAX_DOMAINS) if name.endswith("_domains") else Field()
+        fields[name] = (Annotated[field.annotation, limit], field)
     config = ConfigDict(extra="ignore", str_strip_whitespace=True, hide_input_in_errors=True)
     return create_model("CallerSettings", __config__=config, **fields)
 

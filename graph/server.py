@@ -1,7 +1,5 @@
-"""The graph that a LangGraph server serves. It is loaded by path, so it imports absolutely."""
+"""What langgraph.json serves: the graph for Studio on one's own machine. Loaded by path, so it imports absolutely."""
 
-from deepthink.graph.policy import OperatorFirst
-from deepthink.graph.wiring import wire
-from deepthink.nodes.runtime.host import Host
+from deepthink.graph.served import served_graph
 
-graph = wire(Host(policy=OperatorFirst())).compile(name="deepthink")
+graph = served_graph(shows_paths=True)

@@ -1,6 +1,7 @@
 """What every node needs done around it: settings, usage, warnings, stops, run files and progress."""
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -22,6 +23,8 @@ from ..reports.wording import say
 from .bridge import wait_for
 
 Node = Callable[[Any, Run], Awaitable[Update]]
+
+_log = logging.getLogger("deepthink")  # ids and kinds only: never a setting, or anybody's text
 
 HOST_KEY = "__deepthink_host"
 _WRITER_KEY = "__deepthink_writer"
@@ -69,13 +72,14 @@ def phase(node: Node, host: Host) -> Runnable[Any, Update]:
         is_report = node.__name__ == "report"
         if state["stop"] and not is_report:  # a worker before it stopped the run
             return {}
-        run = await _run_for(state, host)
+        run, policy = await _run_for(state, host), host_of(get_config(), host).policy
+        run.log.notices += [each for each in policy.overruled(get_runtime().context) if each not in state["notices"]]
         update = await _perform(node, state, run)
-        if (stored := run.settings.stored()) != state["settings"]:
+        if (stored := policy.stored(run.settings)) != state["settings"]:
             update["settings"] = stored
         after = applied(state, update)
         if next_phase(after) == "approve":
-            update |= output(after, Places(str(run.session.folder), None, None))
+            update |= output(after, Places(run.session.shown_folder, None, None))
         elif state.get("outcome") and not is_report:
             update |= NO_OUTPUT
         try:
@@ -117,7 +121,7 @@ async def _perform(node: Node, state: RunState, run: Run) -> Update:
     language = run.info["language"]
     if not run.session.announced:
         run.session.announced = True
-        run.emit({"type": "run", "run_id": run.info["id"], "run_dir": str(run.session.folder), "language": language})
+        run.emit({"type": "run", "run_id": run.info["id"], "run_dir": run.session.shown_folder, "language": language})
     name = node.__name__
     if name not in ("explore", "deliberate"):  # the routes announce those, once for all workers
         run.emit({"type": "phase", "phase": next_phase(state), "round": current_round(state)})
@@ -127,6 +131,8 @@ async def _perform(node: Node, state: RunState, run: Run) -> Update:
         update = {"stop": stopped.stop}
     except OSError as error:
         update = {"stop": disk_stop(error)}
+    ending = f"stopped ({stop['kind']})" if (stop := update.get("stop")) else update.get("outcome", "done")
+    _log.info("run %s: %s %s, model calls: %d", run.info["id"], name, ending, len(run.log.calls))
     for each in run.log.notices:
         run.emit({"type": "warning", "message": say(each, language)})
     if run.log.calls:

@@ -33,6 +33,7 @@ async def approve(state: RunState, run: Run) -> Update:
     else:
         # The node starts again from its top when the answer comes, so nothing before this has an effect.
         estimates = [await asyncio.to_thread(_estimate, state, run, rounds) for rounds in (1, MAX_ROUNDS)]
+        await run.session.close_library()  # the answer may come much later, or to another process
         reply = interrupt(approval(state, *estimates))
 
     answer = read_answer(reply)

@@ -25,7 +25,9 @@ async def report(state: RunState, run: Run) -> Update:
 
 def _publish(state: RunState, session: Session) -> Output:
     if not state["positions"]:
-        return output(state, Places(str(session.folder), None, None))
+        return output(state, Places(session.shown_folder, None, None))
+    if not session.shown_folder:  # the caller is elsewhere, and takes the reports from the output
+        return _write(state, session, None)
     why = notice("run.report_outside_git")
     if in_git_work_tree(session.root):
         try:
@@ -41,7 +43,7 @@ def _publish(state: RunState, session: Session) -> Output:
 
 
 def _write(state: RunState, session: Session, path: Path | None) -> Output:
-    places = Places(str(session.folder), *((str(path), str(path.with_suffix(".html"))) if path else (None, None)))
+    places = Places(session.shown_folder, *((str(path), str(path.with_suffix(".html"))) if path else (None, None)))
     markdown, html = markdown_report(state, places), html_report(state, places)
     if path:
         write_report(path, markdown, html)

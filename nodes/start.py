@@ -73,7 +73,7 @@ async def start(
                 await session.vault.put(key, text)
     inventory = indexed[1]
     opened = opening({**info, "id": session.folder.name}, settings)
-    return opened | {"local_files": inventory.files, "skipped": inventory.skipped}
+    return opened | {"settings": host.policy.stored(settings), "local_files": inventory.files, "skipped": inventory.skipped}
 
 
 def _checked_settings(context: BaseModel | None, host: Host, solo_word: bool) -> Settings:

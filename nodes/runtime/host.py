@@ -24,6 +24,7 @@ class Policy:
     """Whose settings count. Here it is the caller's; a server puts the operator's first."""
 
     context_schema: type[BaseModel] = Settings
+    shows_paths = True  # the caller can open this machine's files
 
     def at_start(self, context: BaseModel | None) -> Settings:
         """Reads the environment, so it blocks."""
@@ -33,6 +34,10 @@ class Policy:
         """LangGraph does not keep the context, so a run goes on with the settings in its state."""
         given = context.model_dump(exclude_unset=True, include=set(REPLACEABLE)) if context else {}
         return checked_settings(stored | given)
+
+    def stored(self, settings: Settings) -> dict[str, Any]:
+        """What the state holds, and so what anyone who may read the thread sees."""
+        return settings.stored()
 
     def overruled(self, context: BaseModel | None) -> list[Notice]:
         """A warning for each setting that the caller asked for and does not get."""

@@ -2,10 +2,12 @@
 
 import json
 import os
+import shutil
 import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -16,6 +18,7 @@ from langgraph_sdk import get_client, get_sync_client
 
 CHECKOUT = Path(__file__).parents[2]
 GRAPH = "deepthink"
+PRODUCTION = "langgraph.production.json"
 
 _OFFLINE = {"LANGGRAPH_CLI_NO_ANALYTICS": "1", "LANGGRAPH_NO_VERSION_CHECK": "true", "LANGSMITH_TRACING": "false"}
 _START_SECONDS = 240
@@ -53,9 +56,62 @@ def langgraph_dev(folder, variables, *, config="langgraph.json", jobs=10):
         yield server
 
 
+def missing_programs(*names):
+    """Of postgres, redis-server and aegra. `.ci/services` installs them."""
+    return [name for name in names if _program(name) is None]
+
+
+@contextmanager
+def postgres():
+    """Yields the address of an empty database."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, port, programs = Path(scratch, "postgres"), free_port(), Path(_program("postgres")).resolve().parent
+        folder.mkdir()
+        user = {"user": "nobody"} if os.geteuid() == 0 else {}  # it refuses to run as root
+        if user:
+            Path(scratch).chmod(0o755)
+            shutil.chown(folder, **user)
+        create = [programs / "initdb", "-D", folder, "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "-N"]
+        subprocess.run(create, cwd=folder, check=True, capture_output=True, **user)
+        command = [programs / "postgres", "-D", folder, "-h", "127.0.0.1", "-p", port, "-k", "", "-N", 200]
+        with _running(command, folder, None, f"postgresql://postgres@127.0.0.1:{port}/postgres", **user) as server:
+            _wait(server, lambda: "ready to accept connections" in server.log)
+            yield server.url
+
+
+@contextmanager
+def redis():
+    """Yields its address."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, port = Path(scratch, "redis"), free_port()
+        folder.mkdir()
+        command = [_program("redis-server"), "--bind", "127.0.0.1", "--port", port, "--save", ""]
+        with _running(command, folder, None, f"redis://127.0.0.1:{port}/0") as server:
+            _wait(server, lambda: "Ready to accept connections" in server.log)
+            yield server.url
+
+
+@contextmanager
+def aegra(folder, variables, database_url, redis_url):
+    """One instance in the production configuration, with a folder and a cache of its own."""
+    port = free_port()
+    command = [_program("aegra"), "serve", "--host", "127.0.0.1", "--port", port]
+    command += ["--config", _configuration(PRODUCTION, folder)]
+    services = {"DATABASE_URL": database_url, "REDIS_URL": redis_url, "REDIS_BROKER_ENABLED": "true"}
+    own = {"DEEPTHINK_CACHE_DIR": str(folder / "cache"), "ENV_MODE": "PRODUCTION", "PYTHONUNBUFFERED": "1"}
+    with _running(command, folder, variables | _OFFLINE | services | own, f"http://127.0.0.1:{port}") as server:
+        _wait(server, lambda: httpx.get(f"{server.url}/live", trust_env=False).is_success)
+        yield server
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
+
+
+def _program(name):
+    """In the folder that SERVICES_BIN names, or else on the PATH."""
+    return shutil.which(name, path=os.environ.get("SERVICES_BIN"))
 
 
 def _headers(key):
