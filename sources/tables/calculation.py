@@ -82,7 +82,7 @@ class _Account:
         by = ", ".join(say(f"by_{grouping.by}", column=clip(column.name)) for column, grouping in selection.groupings)
         lines = [say("groups", by=by, count=f"{len(groups):,}")]
         lines += [f"- {' / '.join(map(clip, key))}: {self._result(members)}" for key, members in groups[:MAX_GROUPS]]
-        if selection.currencies:
+        if selection.units_differ:
             return [*lines, say("no_grand_total", count=min(len(groups), MAX_GROUPS))]
         if rest := [row for _, members in groups[MAX_GROUPS:] for row in members]:
             lines.append("- " + say("other_groups", count=f"{len(groups) - MAX_GROUPS:,}", result=self._result(rest)))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from functools import cached_property
+from functools import cache, cached_property, partial
 from itertools import pairwise
 
 from ...domain.notices import notice
@@ -25,6 +25,7 @@ class Column:
     def __init__(self, table: Table, index: int) -> None:
         self.table, self.index, self.name = table, index, table.columns[index]
         self.unit = unit_in_name(self.name)
+        self._read_date = cache(partial(read_date, bare=True))
 
     def text(self, row: Row) -> str:
         return row.cell(self.index)
@@ -59,7 +60,7 @@ class Column:
         return readings[self._decimal_mark]
 
     def period(self, row: Row) -> Period | None:
-        readings = read_date(self.text(row), bare=True)
+        readings = self._read_date(self.text(row))
         if not readings:
             return self._unread(row, "tables.not_a_date")
         periods = {period for order, period in readings.items() if order in self._date_orders}
@@ -125,7 +126,12 @@ def carry_labels_down(columns: list[Column], rows: list[Row]) -> list[Column]:
             continue
         named = list(filter(None, texts))
         runs = all(one != two for one, two in pairwise(named)) and (outline or len(set(named)) == len(named))
-        if column.kind != "number" and texts[0] and len(named) <= 0.75 * len(texts) and (runs or column.kind == "date"):
+        if (
+            column.kind != "number"
+            and texts[0]
+            and 1 < len(named) <= 0.75 * len(texts)
+            and (runs or column.kind == "date")
+        ):
             outline.append(column)
         else:
             return []

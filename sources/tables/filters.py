@@ -10,7 +10,7 @@ from ..document import Unreadable
 from .columns import Column, clip
 from .grid import UNCALCULATED, Row
 from .records import listing
-from .values import CURRENCY, Amount, Period, fold, is_missing, read_date, read_number
+from .values import CURRENCY, Amount, Period, fold, read_date, read_number
 
 Test = Callable[[Row], bool | None]  # None when the row has nothing to compare
 
@@ -54,7 +54,7 @@ def _text_test(column: Column, row: Row, test: Callable[[str], bool]) -> bool | 
     text = column.text(row)
     if text == UNCALCULATED:
         raise column.refusal("tables.uncalculated", row)
-    return test(fold(text)) or (None if is_missing(text) else False)
+    return test(fold(text)) or (False if text else None)
 
 
 def _number_test(column: Column, row: Row, sign: str, wanted: Amount) -> bool | None:

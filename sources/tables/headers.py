@@ -34,11 +34,13 @@ def find_header(sheet: Sheet, start: int) -> tuple[int, int]:
         first = next((at for at in range(start, len(rows)) if is_value(rows[at].line)), start + 1)
         return max(first - 1, start), first
     end = top + 1
-    if not names_columns(rows[top], _body(rows, top)):
+    if any(map(is_value, rows[top].cells)):
         above = rows[top - 1] if top > start and not rows[top].after_gap else None
-        if not above or above.filled[-1] <= rows[top].filled[0] or not all(map(is_word, filter(None, above.cells))):
+        named = names_columns(rows[top], _body(rows, top))
+        if above and _heads(above, rows[top]) and (not named or len(above.filled) + 1 == len(rows[top].filled) == 2):
+            top, end = top - 1, top
+        elif not named:
             return top, top
-        top, end = top - 1, top
     while end - top < 4 and end < len(rows) and _continues(rows[end - 1], rows[end], _body(rows, end)):
         end += 1
     while end - top < 4 and top > start and _groups(sheet, rows[top - 1], rows[top]):
@@ -54,8 +56,8 @@ def names_columns(row: Row, body: list[Row]) -> bool:
     texts = [row.cells[column] for column in values]
     if len(texts) > 4 and texts == [str(number) for number in range(1, len(texts) + 1)]:
         return True
-    below = [other.cell(column) for other in body for column in values]
-    return all(map(_is_period, texts)) and not (below and all(map(_is_period, filter(None, below))))
+    below = [[cell for other in body if (cell := other.cell(column))] for column in values]
+    return all(map(_is_period, texts)) and not any(cells and all(map(_is_period, cells)) for cells in below)
 
 
 def column_names(sheet: Sheet, header: list[Row], columns: list[int]) -> list[str]:
@@ -119,8 +121,14 @@ def _opens_table(row: Row, body: list[Row]) -> bool:
     if len(filled) < 2 or (body and _is_caption(row)):
         return False
     width = median_low([len(other.filled) for other in body] or [0])
-    wordy = sum(is_word(row.cells[column]) for column in filled)
-    return len(filled) >= 0.75 * width or (filled[0] > body[0].filled[0] and wordy >= width - 1 > 1)
+    if len(filled) >= 0.75 * width:
+        return True
+    return filled[0] > body[0].filled[0] and len(filled) >= width - 1 and names_columns(row, body)  # a blank corner
+
+
+def _heads(row: Row, record: Row) -> bool:
+    """Whether a row that is too narrow to open a table still names some columns of the record below."""
+    return row.filled[-1] > record.filled[0] and not _is_caption(row) and all(map(is_word, filter(None, row.cells)))
 
 
 def _continues(above: Row, row: Row, body: list[Row]) -> bool:
@@ -137,13 +145,15 @@ def _continues(above: Row, row: Row, body: list[Row]) -> bool:
     grouped = len(set(named)) < len(named) or any(not above.cell(column) for column in row.filled)
     if _is_units(row) or (words and all(map(is_unit, over_values))):
         return True
-    return len(words) == len(over_values) and (grouped or len(set(words)) > 1 or row.filled[0] > above.filled[0])
+    signs = [grouped or row.filled[0] > above.filled[0], len(set(words)) > 1]
+    # Years need both signs, since a first record's amounts may look like them.
+    return len(words) == len(over_values) and (any(signs) if all(map(is_word, words)) else all(signs))
 
 
 def _groups(sheet: Sheet, row: Row, below: Row) -> bool:
     """Whether `row` names groups of the columns below it."""
     filled, names = row.filled, [cell for cell in below.cells if cell]
-    if below.after_gap or _is_caption(row) or filled[-1] <= below.filled[0]:
+    if below.after_gap or _is_caption(row) or filled[-1] < below.filled[0] or filled == below.filled[:1]:
         return False
     if any(isinstance(cell, Carried) for cell in below.cells):
         return True

@@ -42,7 +42,14 @@ def choose_table(tables: list[Table], sheet: str | None, columns: list[str]) -> 
     # Not a sheet of notes, when there is a real table.
     fitting = [table for table in fitting if table.records and (columns or len(table.columns) > 1)] or fitting
     if len(fitting or found) == 1:
-        return (fitting or found)[0]
+        table = (fitting or found)[0]
+        # What looks like the header of an untitled table just below may be a row of this one.
+        below = [
+            other for other in tables[tables.index(table) + 1 :][:1] if other.sheet is table.sheet and not other.titles
+        ]
+        if sheet == table.name or not below or below[0].columns.keys() != table.columns.keys():
+            return table
+        fitting = [table, *below]
     names = "; ".join(map(_outline, (fitting or found or tables)[:40]))
     raise Unreadable(notice("tables.which_sheet" if fitting else "tables.unknown_sheet", names=names))
 

@@ -12,10 +12,8 @@ from .filters import Test, make_test
 from .grid import UNCALCULATED, Carried, Row
 from .records import Records, listing
 from .totals import total_label
-from .units import is_scaled
-from .values import CURRENCY, fold, is_missing
-
-_CURRENCY_COLUMN = re.compile(r"currency( code)?|ccy|通貨(コード|単位)?|währung|devise")
+from .units import is_scaled, names_units
+from .values import CURRENCY, fold, is_missing, is_value
 
 
 class Selection:
@@ -37,7 +35,7 @@ class Selection:
         self.unit = ""
         self._check_shape()
         self._select()
-        self.currencies = self._currencies()
+        self.units_differ = self._units_differ()
 
     def groups(self, blank: str) -> dict[tuple[str, ...], list[Row]]:
         spellings: dict[tuple[Column, str], str] = {}
@@ -56,7 +54,9 @@ class Selection:
             width = max(len(row.cells) for row in table.header)
             usual = Counter(len(row.cells) for row in table.records).most_common(1)[0][0]
             for row in table.records:
-                if any(row.cells[width:]) or len(row.cells) > max(width, usual):
+                short = len(row.cells) < min(width, usual) and row not in self.records.totals
+                shifted = short and any(on.kind == "text" and is_value(on.text(row)) for on in self.records.columns)
+                if shifted or any(row.cells[width:]) or len(row.cells) > max(width, usual):
                     raise Unreadable(notice("tables.ragged", row=row.first, value=clip(row.line)))
 
     def _select(self) -> None:
@@ -97,7 +97,7 @@ class Selection:
             if not text:
                 return "blank"
             if self.counting:
-                if is_missing(text):
+                if is_missing(text) and (self.column.kind != "text" or text.startswith("#")):
                     return "no_value"
             elif isinstance(text, Carried):
                 return "merged"
@@ -126,15 +126,15 @@ class Selection:
             raise column.refusal("tables.mixed_units", other, other=clip(column.text(one)), other_row=one.first)
         self.unit = written[0] if written else column.unit
 
-    def _currencies(self) -> bool:
-        """Whether the rows are in several currencies, which only a grouping by currency may keep apart."""
-        if self.counting or self.unit:
+    def _units_differ(self) -> bool:
+        """Whether the rows are in several currencies or units, which only a grouping by that column may keep apart."""
+        if not self.column or self.counting or self.unit:
             return False
         for column in self.records.columns:
-            if _CURRENCY_COLUMN.fullmatch(fold(column.name)):
-                found = sorted({fold(column.text(row)).upper() for row in self.values} - {""})
+            if names_units(column.name, column.texts, beside=column.index == self.column.index + 1):
+                found = sorted({fold(text): text for text in map(column.text, self.values) if text}.values())
                 if len(found) > 1 and all(column is not grouped for grouped, _ in self.groupings):
-                    raise Unreadable(notice("tables.mixed_currencies", column=column.name, names=listing(found, 10)))
+                    raise Unreadable(notice("tables.units_differ", column=column.name, names=listing(found, 10)))
                 self.unit = found[0] if len(found) == 1 else ""
                 return len(found) > 1
         return False

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from contextlib import suppress
 from decimal import Decimal
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from ..document import Unreadable
 from .columns import Column
@@ -41,18 +41,29 @@ class Sums:
         larger = (abs(_value(column, row)) >= _value(column, other) for column in self.running for other in neighbours)
         return not self.running or any(larger)
 
-    def exceeds_all(self, row: Row) -> bool:
-        return any(all(_value(column, row) > _value(column, other) for other in self.rows) for column in self.running)
-
     def unnamed_totals(self) -> set[Row]:
-        """A first or last row that equals all the others together, whatever it is called."""
-        ends = [self.rows[0], self.rows[-1]] if len(self.rows) > 4 else []
-        return {
-            row
-            for row in ends
-            for column, running in self.running.items()
-            if abs(value := _value(column, row)) > 50 and 2 * value == running[-1]
-        }
+        """Rows that, whatever they are called, divide the whole table into groups that they sum."""
+        found: set[Row] = set()
+        for running in self.running.values():
+            values = [(row, after - before) for row, (before, after) in zip(self.rows, pairwise(running), strict=True)]
+            found |= _closing_rows(values) or _closing_rows(values[::-1])
+        return found
+
+
+def _closing_rows(values: list[tuple[Row, Decimal]]) -> set[Row]:
+    found: set[Row] = set()
+    closed, marks = Decimal(), {Decimal()}  # the sum of the groups so far, and what it was after each
+    group, count = Decimal(), 0
+    for row, value in values:
+        if abs(value) > 5 and count > 1 and value == group:
+            found.add(row)
+            closed, group, count = closed + group, Decimal(), 0
+            marks.add(closed)
+        elif value and found and not count and closed - value in marks:
+            found.add(row)
+        else:
+            group, count = group + value, count + 1
+    return found if len(found) > 3 or (not count and (len(found) > 1 or len(values) > 4)) else set()
 
 
 def _close(total: Decimal, parts: Decimal, count: int) -> bool:

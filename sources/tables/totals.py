@@ -19,7 +19,7 @@ _WEAK = re.compile(r"\b(totals?|totale|sum|overall)\b|^all\b|中?計$|^全[国�
 _AVERAGE = re.compile(r"\b(average|avg|mean|median)\b|平均値?")
 _GENERIC = re.compile(
     r"(\b(sales|revenues?|income|costs?|expenses?|spend|amount|assets|liabilities|budget|net|gross|annual|year|month"
-    r"|for|of|all|q\d|h\d|fy)\b|売上|費用|経費|収入|支出|[上下]半?期|四半期|[第年月間度]|[\W\d])*"
+    r"|due|paid|payable|price|value|incl|excl|tax|vat|for|of|all|q\d|h\d|fy)\b|売上|費用|経費|収入|支出|[上下]半?期|四半期|[第年月間度]|[\W\d])*"
 )
 
 Verdict = Literal["total", "doubtful", "record"]
@@ -30,9 +30,11 @@ def find_totals(table: Table, columns: list[Column]) -> tuple[set[Row], set[Row]
     judge = _Judge(table, columns)
     verdicts = {row: judge.labelled(row, label) for row, label in judge.labels.items()}
     verdicts |= {row: judge.unlabelled(row) for row in judge.bare}
+    for row in judge.sums[-1].unnamed_totals():
+        if verdicts.get(row) != "total":
+            verdicts[row] = "total" if judge.is_sparse(row) else "doubtful"
     totals = judge.certain | {row for row, verdict in verdicts.items() if verdict == "total"}
-    doubtful = {row for row, verdict in verdicts.items() if verdict == "doubtful"} | judge.sums[-1].unnamed_totals()
-    return totals, doubtful - totals
+    return totals, {row for row, verdict in verdicts.items() if verdict == "doubtful"} - totals
 
 
 def total_label(text: str) -> str:
@@ -63,6 +65,7 @@ class _Judge:
             and sum(map(bool, map(column.text, plain))) >= 0.9 * len(plain)
         ]
         self.uses = Counter(self.labels.values())
+        self.in_full_rows = {label for row, label in self.labels.items() if not self.is_sparse(row)}
         self.words = {fold(text) for column in self.names for text in set(column.texts)} if self.labels else set()
         headings = fold(" ".join([*table.columns.values(), *(row.line for row in [*table.titles, *table.notes])]))
         self.words |= {fold(row.line) for row in table.notes} | set(re.findall(r"\w\w+", headings))
@@ -73,10 +76,10 @@ class _Judge:
 
     def labelled(self, row: Row, label: str) -> Verdict:
         known, strong = self._known(label), bool(_STRONG.search(label))
-        sparse = any(not column.text(row) for column in self.usual)
+        sparse = self.is_sparse(row)
         alone = len(self.usual) < 2  # the label is all that describes a row
         dated = any(column.kind == "date" and read_date(column.text(row)) for column in self.names)
-        if not known and (dated or (self.uses[label] > 1 and not sparse)):
+        if not known and (dated or (self.uses[label] > 1 and label in self.in_full_rows)):
             return "record"
         if _AVERAGE.search(label):
             last = self.uses[label] == 1 and row in self.rows[-3:]
@@ -85,19 +88,31 @@ class _Judge:
         matches = max(sums.matches(row, shortest) for sums in self.sums)
         large = self.sums[0].could_total(row)
         if not known:
-            if matches > 1 or (matches and sparse):
-                return "total"
-            return "doubtful" if (matches and alone) or (sparse and large and self.uses[label] == 1) else "record"
-        if matches or ((strong or not _stem(label)) and (sparse or (alone and (large or strong)))):
+            stripped = sparse and sum(bool(column.text(row)) for column in self.names) < 2
+            if self._mostly(matches, row):
+                return (
+                    "total" if matches > 2 or stripped else "doubtful" if alone or sparse or matches > 1 else "record"
+                )
+            return "doubtful" if stripped and large and self.uses[label] == 1 else "record"
+        closing = large and "total" in label and row is self.rows[-1]
+        if matches or ((strong or not _stem(label)) and (sparse or (alone and (strong or closing)))):
             return "total"
         return "doubtful" if sparse or ((large or strong) and not (dated and _stem(label))) else "record"
 
     def unlabelled(self, row: Row) -> Verdict:
         matches = max(sums.matches(row, 2) for sums in self.sums)
-        if 2 * matches > sum(bool(column.text(row)) for column in self.figures):
+        if self._mostly(matches, row):
             return "total"
-        likely = matches or (row is self.rows[-1] and self.sums[0].exceeds_all(row))
+        unusual = row is self.rows[-1] or len(self.usual) > 1
+        likely = matches or (unusual and self.sums[0].could_total(row))
         return "doubtful" if likely and not self.columns[0].text(row) else "record"
+
+    def is_sparse(self, row: Row) -> bool:
+        return any(not column.text(row) for column in self.usual)
+
+    def _mostly(self, matches: int, row: Row) -> bool:
+        """One small count can equal its neighbours' sum by chance."""
+        return 2 * matches > sum(bool(column.text(row)) for column in self.figures)
 
     def _known(self, label: str) -> bool:
         """Whether it names a total of something that the table speaks of."""
@@ -119,5 +134,5 @@ class _Judge:
 
 def _stem(label: str) -> str:
     for pattern in (_STRONG, _WEAK, _AVERAGE):
-        label = pattern.sub("", label)
+        label = pattern.sub("", label, count=1)
     return label.strip(" :-()")

@@ -25,3 +25,13 @@ def unit_in_name(name: str) -> str:
 
 def states_unit(line: str) -> bool:
     return len(line) < 200 and bool(_STATED.search(fold(line)) or unit_in_name(line))
+
+
+def names_units(name: str, texts: list[str], *, beside: bool) -> bool:
+    """Whether a column gives each row's unit of money or, when it is `beside` the figures, of anything."""
+    if re.fullmatch(r"currency( code)?|ccy|通貨(コード|単位)?|währung|devise", fold(name)):
+        return True
+    if not re.fullmatch(r"units?|uom|単位", fold(name)):
+        return False
+    units = [text for text in set(texts) if is_unit(text)]
+    return bool(units) and (beside or all(re.search(f"{CURRENCY}|{SCALE}", unit) for unit in units))

@@ -29,7 +29,7 @@ _DIGITS = {
     ",": re.compile(r"(\d*|[1-9]\d{0,2}([. '])(\d{3}\2)*\d{3})(,\d+)?"),
 }
 _MISSING = re.compile(
-    r"[-‐–—―ー−.…*?x×]*|#[\w/]+[!?]?|n\.?/?[ad]\.?|nan|null|nil|none|-?inf(inity)?|tb[acd]|pending|unknown|missing"
+    r"[-‐–—―ー−.…*?]*|#[\w/]+[!?]?|n\.?/?[ad]\.?|nan|null|nil|none|-?inf(inity)?|tb[acd]|pending|unknown|missing"
     r"|なし|該当なし|不明|未定|未確定|未入力|確認中|非公開"
 )
 
@@ -78,6 +78,8 @@ def read_number(text: str) -> dict[str, Amount]:
     stored = isinstance(text, Stored)
     if len(text) > 60:
         return {}
+    if text.isdecimal():
+        return dict.fromkeys(_DIGITS, Amount(Decimal(text), ""))
     text = text.translate(_NARROW).removeprefix("'").removeprefix('="').removesuffix('"')
     bracketed = text.startswith("(") and text.endswith(")")
     found = _NUMBER.fullmatch(text[1:-1].strip() if bracketed else text)
@@ -95,7 +97,7 @@ def read_number(text: str) -> dict[str, Amount]:
         if pattern.fullmatch(found["digits"]):
             digits = re.sub(rf"[^\d{mark}]", "", found["digits"]).replace(",", ".")
             readings[mark] = Amount(Decimal("-" * (signs not in "+") + digits + (found["power"] or "")), unit)
-    return dict.fromkeys(_DIGITS, readings["."]) if stored and "." in readings else readings
+    return {".": readings["."], ",": readings["."]} if stored and "." in readings else readings
 
 
 def read_date(text: str, *, bare: bool = False) -> dict[str, Period]:

@@ -211,6 +211,10 @@ def test_labels_written_once_for_a_group_cover_its_rows():
     assert "Result: 21" in text and "read as the label above" in text
 
 
+def test_marks_and_words_count_as_values_in_a_column_of_text():
+    assert result("Name,Done\na,x\nb,\nc,none\nd,yes\n", "Done", "count") == 3
+
+
 def test_currencies_are_never_added_together():
     data = "Item,Currency,Amount\na,USD,1\nb,JPY,200\nc,USD,3\n"
     assert '"JPY", "USD"' in refusal(data)
@@ -228,6 +232,12 @@ def test_currencies_are_never_added_together():
         (SALES, {"where": [("Date", ">", "last year")]}, "YYYY-MM-DD"),
         ("Item,Amount\na,5\nb,1,200\nc,7\n", {}, "Line 3"),
         ('Item,Amount\na,5\n"b,6\nc,7\n', {}, "Line 3"),
+        ("Item,Kind,Amount,Count\na,x,5,1\nb,6,2\nc,x,7,1\n", {}, "Line 3"),
+        ("Item,Amount\na,10\n\nb,waived\nc,25\n", {}, "Several tables"),
+        ("Month,Amount\nApr,10\nMay,25\nQ1,35\nJul,4\nAug,5\nQ2,9\n", {}, "Row 4 (Q1 | 35) may be a total"),
+        ("Place,Amount\nEast,35\na,10\nb,25\nWest,9\nc,4\nd,5\n", {}, "Row 2 (East | 35) may be a total"),
+        ("部門,Amount\n営業,10\n全社,50\n開発,25\n", {}, "may be a total"),
+        ("Item,単位,Amount\na,千円,10\nb,円,25\n", {}, '"円", "千円"'),
         ("Item;Amount\na;1,200\nb;7\n", {}, "Row 2"),
     ],
 )
