@@ -29,7 +29,7 @@ def _choices(annotation: object) -> list[str]:
 
 def effort() -> str:
     rows = [
-        "| Effort | Steps an explorer | Tokens read a step | Pages a search | Brief, about | Reasoning: gathering, thinking |",
+        "| Effort | Explorer steps | Tokens a step | Pages a search | Brief tokens | Reasoning: gathering, thinking |",
         "|---|--:|--:|--:|--:|---|",
     ]
     for name, scale in SCALES.items():
