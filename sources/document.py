@@ -41,6 +41,7 @@ class Document:
     retrieved: str | None = None
     snippet_only: bool = False
     computed: bool = False
+    gaps: list[Notice] = field(default_factory=list)  # parts that could not be read
 
     @cached_property
     def digest(self) -> str:

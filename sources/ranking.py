@@ -1,0 +1,67 @@
+"""Ranking passages: BM25, spread over sources, without near-duplicates."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from contextlib import closing
+from itertools import chain, islice
+
+from ..domain.evidence import Passage
+from .duplicates import without_repeats
+from .terms import TOKENIZER, index_terms, parse_query
+
+CREATE_TERMS = (
+    f"""CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5(label, body, content='', tokenize="{TOKENIZER}")"""
+)
+INSERT_TERMS = "INSERT INTO terms (rowid, label, body) VALUES (?, ?, ?)"
+
+_LABEL_WEIGHT = 2.0
+_PAIR_WEIGHT = 0.2
+_REPEAT_DISCOUNT = 0.85  # each further passage of a source has to be this much better to keep its place
+_MATCHES = f"SELECT rowid, -bm25(terms, {_LABEL_WEIGHT}, 1) FROM terms WHERE terms MATCH ? ORDER BY 2 DESC LIMIT ?"
+
+
+def rank(query: str, passages: Sequence[Passage], limit: int) -> list[Passage]:
+    """The best passages first. Those that match no term come last, each source's opening first."""
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.execute(CREATE_TERMS)
+        database.executemany(
+            INSERT_TERMS,
+            (
+                (row, index_terms(f"{passage['title']} {passage['location']['name']}"), index_terms(passage["text"]))
+                for row, passage in enumerate(passages)
+            ),
+        )
+        scores = score(database, query, len(passages))
+    matched = spread((row, passages[row]["source"], value) for row, value in scores.items())
+    others = spread((row, passage["source"], 1.0) for row, passage in enumerate(passages) if row not in scores)
+    return best((passages[row] for row in chain(matched, others)), limit)
+
+
+def distinct(passages: Iterable[Passage]) -> list[Passage]:
+    """In the same order, without near-duplicates. Passages that differ in a figure or a negation are both kept."""
+    return list(without_repeats(passages))
+
+
+def best(ranked: Iterable[Passage], limit: int) -> list[Passage]:
+    return list(islice(without_repeats(ranked), max(limit, 0)))
+
+
+def score(database: sqlite3.Connection, query: str, depth: int) -> dict[int, float]:
+    """The scores of the best `depth` rows of a `terms` table."""
+    words, pairs = parse_query(query)
+    scores = dict(database.execute(_MATCHES, (words, depth))) if words else {}
+    for row, value in database.execute(_MATCHES, (pairs, depth)) if pairs else ():
+        if row in scores:
+            scores[row] += _PAIR_WEIGHT * value
+    return scores
+
+
+def spread(scored: Iterable[tuple[int, Hashable, float]]) -> list[int]:
+    """Rows, each given with its source and score, in an order that keeps one source from filling the list."""
+    taken: Counter[Hashable] = Counter()
+    discounted = []
+    for row, source, value in sorted(scored, key=lambda item: (-item[2], item[0])):
+        discounted.append((-value * _REPEAT_DISCOUNT ** taken[source], row))
+        taken[source] += 1
+    return [row for _, row in sorted(discounted)]
