@@ -105,17 +105,20 @@ class _Narrower:
 
     def text(self, name: str) -> Schema:
         length = min(self.size.characters, _PHRASE) if name in _PHRASES else self.size.characters
-        return {"type": "string", "maxLength": length} | ({"pattern": _prose(length)} if self.small else {})
+        if not self.small:
+            return {"type": "string", "maxLength": length}
+        least = length // 3 if name == "queries" else length // 9  # one keyword finds anything
+        return {"type": "string", "maxLength": length, "pattern": _prose(least, length)}
 
 
-def _prose(length: int) -> str:
+def _prose(least: int, length: int) -> str:
     """A line of prose that stops at the first full stop after a third of its length, or else at the end of a word."""
     banned = r'"\\\[{}<\x00-\x1f\x7f'
     free, word = length // 3, 12
     rest = length - free - word - 2
     character, in_sentence, in_word = f"[^{banned}]", f"[^{banned}.?。]", f"[^{banned}.?。 ]"
     ending = f"(?:{in_sentence}{{0,{rest}}}|{in_sentence}{{{rest}}}{in_word}{{1,{word}}})[.?。]?"
-    return rf"^[A-Za-z\u00c0-\u1fff\u3040-\ud7a3](?:{character}{{{free // 3},{free}}}|{character}{{{free}}}{ending})$"
+    return rf"^[A-Za-z\u00c0-\u1fff\u3040-\ud7a3](?:{character}{{{least},{free}}}|{character}{{{free}}}{ending})$"
 
 
 def _grade(row: Schema, criterion: str) -> Schema:

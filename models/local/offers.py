@@ -2,6 +2,9 @@
 
 import re
 
+from ...sources.terms import index_terms
+
+_MOST_SENTENCES = 8
 _PASSAGE = re.compile(r'<passage id="(E[0-9]+)"[^\n]*\n(.*?)^</passage>', re.MULTILINE | re.DOTALL)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?![a-z])|(?<=[。！？])|\n\s*\n")
 # Prose: not markup or code, and with no bracket that could be read as a citation.
@@ -33,10 +36,19 @@ def offered_ids(prompt: str) -> dict[str, list[str]]:
 
 
 def offered_sentences(prompt: str) -> dict[str, list[str]]:
-    """By passage, for those that have any."""
+    """The sentences that share the most words with the question, by passage."""
+    asked = set(index_terms(between("question", prompt)).split())
+    ids = {
+        sentence: id
+        for id, text in _PASSAGE.findall(prompt)
+        for piece in _SENTENCE_END.split(text)
+        if _SENTENCE.fullmatch(sentence := " ".join(piece.split()))
+    }
 
-    def sentences(text: str) -> list[str]:
-        pieces = (" ".join(piece.split()) for piece in _SENTENCE_END.split(text))
-        return list(dict.fromkeys(filter(_SENTENCE.fullmatch, pieces)))
+    def overlap(sentence: str) -> int:
+        return sum(map(len, asked.intersection(index_terms(sentence).split())))  # a long word tells more
 
-    return {id: found for id, text in _PASSAGE.findall(prompt) if (found := sentences(text))}
+    offered: dict[str, list[str]] = {}
+    for sentence in sorted(ids, key=overlap, reverse=True)[:_MOST_SENTENCES]:
+        offered.setdefault(ids[sentence], []).append(sentence)
+    return offered

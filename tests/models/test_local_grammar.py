@@ -136,3 +136,8 @@ def test_a_larger_model_writes_at_length_in_its_own_words_and_looks_further():
 def test_a_revised_rubric_can_keep_every_criterion_and_gain_one():
     schema = grammar(replies.RubricReply, small=True, prompt=gate_prompt(9))
     assert schema["properties"]["criteria"]["maxItems"] == 10
+
+
+def test_of_many_sentences_those_nearest_the_question_are_offered():
+    filler = " ".join(f"Sentence {number} is about nothing." for number in range(30))
+    assert offered_sentences(gate_prompt(texts=(filler, BEES)))["E5"] == [BEES]
