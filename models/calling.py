@@ -92,7 +92,7 @@ class Caller:
                 server=target.server,
                 variable=target.key_variable,
                 seconds=f"{self.settings.timeout:g}",
-                window=f"{self.connection.window.tokens:,}",
+                window=f"{self.connection.window.usable:,}",
                 detail="" if cause == "key" else detail,  # servers quote a wrong key, in whole or in part
             ),
         )
@@ -123,7 +123,7 @@ class Caller:
                 return Prompt(system + demand, user + note)
             return Prompt(system, user + note + (demand if show_schema else ""))
 
-        fitted = self.connection.window.fit(build, 0 if in_prompt else estimate_tokens(schema))
+        fitted = self.connection.window.fit(build, 0 if in_prompt or show_schema else estimate_tokens(schema))
         if fitted is None:
             raise self.stopped("too_long")
         self.size = fitted.size
@@ -180,7 +180,8 @@ class Caller:
         if cause in ("effort", "rejected") and manner.effort and self._effort:
             return replace(manner, effort=False)
         if cause in ("effort", "schema", "rejected") and manner.schema != "prompt":
-            return replace(manner, schema="prompt")
+            effort = self.connection.manner.effort if cause == "rejected" else manner.effort
+            return replace(manner, schema="prompt", effort=effort)
         return None
 
     def _disclose(self, fitted: Fitted, manner: Manner) -> None:

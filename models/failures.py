@@ -30,6 +30,7 @@ Cause = Literal[
 ]
 
 _DETAIL_LENGTH = 200
+_NO_MESSAGE = "the reply held no message"
 _STATUSES = {
     exceptions.ModelAuthenticationError: 401,
     exceptions.ModelPermissionDeniedError: 403,
@@ -67,6 +68,8 @@ def diagnose(error: Exception, target: Target) -> Failure:
     body = _error_body(response)
     status = _status(error, response, body)
     said = f"{body or ''} {error}"[:5000].lower()
+    if target.url and isinstance(error, IndexError):  # how LangChain meets an empty list of choices
+        return Failure("server", _NO_MESSAGE)
     cause = _cause(error, status, said)
     limit = _LIMIT.search(said) if cause == "too_long" else None
     message = body.get("message", body) if isinstance(body, dict) else body
@@ -96,12 +99,14 @@ def _cause(error: Exception, status: int | None, said: str) -> Cause:
         return "needs_responses"
     if status < 500 and _FILTERED.search(said):
         return "filtered"
+    if status < 500 and _NO_MODEL.search(said):
+        return "unknown_model"
     if status in (400, 404, 422, 500, 501):
         if _EFFORT.search(said):
             return "effort"
         if _SCHEMA.search(said):
             return "schema"
-    if status == 404 or (status < 500 and _NO_MODEL.search(said)):
+    if status == 404:
         return "unknown_model"
     if status == 403:
         return "forbidden"
@@ -133,7 +138,7 @@ def _error_body(response: Any) -> Any:
             body = response.json()
         except ValueError:
             return response.text[:5000]
-        return body.get("error") or ("the reply held no message" if response.status_code == 200 else body)
+        return body.get("error") or (_NO_MESSAGE if response.status_code == 200 else body)
     return None
 
 

@@ -1,6 +1,7 @@
 """Fits a prompt to a model's window, and notices when a server has cut one."""
 
 import re
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -26,11 +27,17 @@ class Window:
     tokens: int
     density: float = 1.1  # the model's tokens for each estimated one; the most seen so far
     reply_share: float = 0.25
+    refused: int = sys.maxsize  # the size of the shortest prompt that proved too long
+
+    @property
+    def usable(self) -> int:
+        return min(self.tokens, self.refused)
 
     @property
     def allowance(self) -> int:
         """The estimated tokens that a prompt may have and leave room for the reply."""
-        return int((self.tokens - min(self.tokens * self.reply_share, LONGEST_REPLY)) / self.density)
+        room = self.tokens - min(self.tokens * self.reply_share, LONGEST_REPLY)
+        return int(min(room / self.density, self.refused * _SHRINK))
 
     def fit(self, build: Callable[[float], Prompt], extra: int) -> Fitted | None:
         """The prompt with the most evidence that fits beside `extra` tokens."""
@@ -45,7 +52,7 @@ class Window:
         if best.size > self.allowance:
             # Half the usual room may do for the reply; if not, it is cut off, which never goes unseen.
             tight = whole if whole.size == best.size else best
-            return tight if best.size * self.density <= self.tokens * 7 / 8 else None
+            return tight if best.size < min(self.refused, self.tokens * 7 / 8 / self.density) else None
         for _ in range(_HALVINGS):
             tried = at((best.share + too_much) / 2)
             if tried.size <= self.allowance:
@@ -64,10 +71,8 @@ class Window:
 
     def overflowed(self, size: int, limit: int | None) -> None:
         """A prompt of this size was too long, so the next must be clearly shorter."""
-        if limit:
-            self.tokens = min(self.tokens, limit)
-        while self.allowance > size * _SHRINK:
-            self.tokens = int(self.tokens * 0.95)
+        self.tokens = min(self.tokens, limit or self.tokens)
+        self.refused = min(self.refused, size)
 
 
 def was_cut(prompt: Prompt, counted: int) -> Literal["yes", "maybe", "no"]:

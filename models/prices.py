@@ -2,6 +2,9 @@
 
 from functools import lru_cache
 
+from genai_prices import Usage, calc_price
+from genai_prices.data_snapshot import get_snapshot
+
 from .targets import Target
 
 _PROVIDER_IDS = {
@@ -18,8 +21,6 @@ def price(target: Target, input_tokens: int, output_tokens: int, cached_tokens: 
     """In US dollars; None where it is unknown."""
     if target.provider == "local":
         return 0.0
-    from genai_prices import Usage, calc_price
-
     usage = Usage(
         input_tokens=input_tokens, cache_read_tokens=min(cached_tokens, input_tokens), output_tokens=output_tokens
     )
@@ -32,8 +33,6 @@ def price(target: Target, input_tokens: int, output_tokens: int, cached_tokens: 
 @lru_cache(maxsize=64)
 def _seller(provider: str, url: str | None) -> str:
     """The owner of the address if it is known. Never guessed from a model's name: an open model has many prices."""
-    from genai_prices.data_snapshot import get_snapshot
-
     try:
         return get_snapshot().find_provider(None, None, url or "").id
     except LookupError:

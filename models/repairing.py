@@ -1,5 +1,6 @@
 """Turns a model's answers into a reply that fits its schema and its review, or stops."""
 
+from contextlib import suppress
 from typing import Any
 
 from ..domain.notices import Stopped
@@ -23,10 +24,11 @@ async def settle(caller: Caller, entry: Entry, journal: Journal) -> None:
         earlier = entry.repair
         try:
             show_schema = earlier is not None and earlier.kind == "unreadable"  # the server may have ignored it
-            answer = await caller.answer(_note(earlier, window.allowance - caller.size), show_schema=show_schema)
+            answer = await caller.answer(_note(earlier), show_schema=show_schema)
         except Stopped as stopped:
             if not (earlier and earlier.usable and stopped.stop["kind"] == "provider"):
-                await journal.write(entry)
+                with suppress(OSError):  # the stop says more than a full disk would
+                    await journal.write(entry)
                 raise
             entry.reply = earlier.usable
             await journal.write(entry)
@@ -34,6 +36,8 @@ async def settle(caller: Caller, entry: Entry, journal: Journal) -> None:
         reply, repair = _examined(answer, request)
         if repair and repair.kind == "unreadable":
             entry.calls[-1]["ok"] = False
+        if repair and estimate_tokens(repair.text) > window.allowance - caller.size:
+            repair.text = ""  # evidence is worth more than the faulty reply
         if answer.ending == "cut_off" and answer.input_tokens + answer.output_tokens >= 0.95 * window.tokens:
             window.make_room()
         if repair is None:
@@ -67,12 +71,10 @@ def _examined(answer: Answer, request: Request[Any]) -> tuple[dict[str, Any] | N
     return data, None
 
 
-def _note(repair: Repair | None, room: int) -> str:
+def _note(repair: Repair | None) -> str:
     if repair is None or repair.kind in ("refusal", "filtered"):
         return ""
     if repair.kind == "cut_off":
         return "\n\nYour last reply ran out of room before it ended. Write a shorter one that is complete."
-    # Evidence is worth more than the faulty reply, which is shown only where there is room to spare.
-    fits = len(repair.text) > 0 and estimate_tokens(repair.text) < room / 2
-    shown = f"\n\nYour last reply was:\n{repair.text}" if fits else ""
+    shown = f"\n\nYour last reply was:\n{repair.text}" if repair.text else ""
     return f"{shown}\n\nYour last reply could not be used: {repair.problem}\nWrite the whole reply again, corrected."

@@ -38,7 +38,7 @@ class Models:
 
     async def window(self, role: Role, settings: Settings, keys: Mapping[str, str]) -> int:
         """In tokens, prompt and reply together. Raises Stopped if the model cannot be had."""
-        return (await self._connection(role, settings, keys)).window.tokens
+        return (await self._connection(role, settings, keys)).window.usable
 
     def estimate(
         self, role: Role, settings: Settings, keys: Mapping[str, str], input_tokens: int, output_tokens: int

@@ -63,7 +63,10 @@ def resolve(name: str, settings: Settings, keys: Mapping[str, str]) -> Target:
     """`base_url` and `api_key` belong to the provider of `model`, so that no other provider is sent that key."""
     prefix, model = _split(name)
     main = _split(settings.model)[0]
-    own = prefix == main or (prefix is None and (main in ("local", "openai") or settings.base_url is not None))
+    if settings.base_url:
+        own = prefix in (main, None)
+    else:
+        own = prefix == main or (prefix in (None, "openai") and main in (None, "openai", "local"))
     provider = prefix or "openai"
     url = _address(provider, settings.base_url if own else None, keys)
     key = settings.api_key.get_secret_value() if own and settings.api_key else keys.get(_key_variable(provider), "")

@@ -8,6 +8,7 @@ from langchain_core.callbacks import BaseCallbackManager
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage
 from langchain_core.runnables import Runnable, RunnableConfig, ensure_config
+from langchain_core.runnables.config import var_child_runnable_config
 from openai import ContentFilterFinishReasonError, LengthFinishReasonError
 
 from ..domain.text import storable
@@ -63,12 +64,16 @@ def bound(chat: BaseChatModel, manner: Manner, name: str, schema: dict[str, Any]
 
 async def send(model: Runnable, prompt: Prompt, name: str) -> Answer:
     messages = [SystemMessage(storable(prompt.system)), HumanMessage(storable(prompt.user))]
+    config = _unstreamed(name)
+    ambient = var_child_runnable_config.set(config)  # a bound model merges the ambient callbacks back in
     try:
-        result = await model.ainvoke(messages, _unstreamed(name))
+        result = await model.ainvoke(messages, config)
     except LengthFinishReasonError as error:
         return _unfinished("cut_off", error)
     except ContentFilterFinishReasonError as error:
         return _unfinished("filtered", error)
+    finally:
+        var_child_runnable_config.reset(ambient)
     if isinstance(result, AIMessage):
         return _answer(result, result.text)
     raw, parsed = result["raw"], result["parsed"]
@@ -89,7 +94,7 @@ def _unstreamed(name: str) -> RunnableConfig:
 
 def _answer(message: AIMessage, text: str) -> Answer:
     reasons = (str(message.response_metadata.get(key)).lower() for key in _REASON_KEYS)
-    ending = next((_ENDINGS[reason] for reason in reasons if reason in _ENDINGS), "whole")
+    ending: Ending = next((_ENDINGS[reason] for reason in reasons if reason in _ENDINGS), "whole")
     if refusal := message.additional_kwargs.get("refusal"):
         text, ending = str(refusal), "refusal"
     usage: Any = message.usage_metadata or {}
