@@ -7,9 +7,12 @@ from langgraph.runtime import get_runtime
 from ..domain.attachments import read_documents
 from ..domain.notices import UsageError
 from ..domain.progress import next_phase
-from ..domain.updates import Update, reopening
+from ..domain.result import Places
+from ..domain.text import storable
+from ..domain.updates import Update, applied, reopening
 from ..nodes.runtime.host import Host
 from ..nodes.start import start
+from ..reports.summary import output
 from .state import State
 from .steps import NO_OUTPUT, check_format, host_of
 
@@ -31,11 +34,14 @@ async def intake(state: State, default: Host) -> Update:
     if resume := state.get("resume"):
         if not has_run:
             raise UsageError("There is no run to resume on this thread.")
-        return NO_OUTPUT | reopening(state, resume.get("answer") if isinstance(resume, dict) else None)
+        update = reopening(state, resume.get("answer") if isinstance(resume, dict) else None)
+        after = applied(state, update)
+        waits = next_phase(after) == "approve"  # the user gate may ask before any step has written an output
+        return {**(output(after, Places(state["run_dir"], None, None)) if waits else NO_OUTPUT), **update}
 
     question, follows = state.get("question"), None
     if not question and state["messages"] and isinstance(message := state["messages"][-1], HumanMessage):
-        question = str(message.text)
+        question = storable(str(message.text))
         if has_run and next_phase(state) == "approve":
             return {"reply": question}
         follows = state if has_run and state["positions"] else None

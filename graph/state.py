@@ -1,5 +1,6 @@
 """The graph's channels, and its narrow input and output."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 from langchain_core.messages import AnyMessage
@@ -11,6 +12,7 @@ from ..domain.attachments import SentDocument
 from ..domain.notices import Notice, Stop
 from ..domain.result import Output
 from ..domain.state import Deliberation, Exploration, RunInfo, RunState
+from ..domain.text import storable
 from ..domain.updates import merge_calls, merge_deliberations, merge_explorations, merge_notices
 from ..domain.usage import Call
 from ..nodes.explore import Assignment
@@ -18,6 +20,13 @@ from ..nodes.explore import Assignment
 Explorations = Annotated[list[Exploration], merge_explorations]
 Calls = Annotated[list[Call], merge_calls]
 Notices = Annotated[list[Notice], merge_notices]
+
+
+class _EphemeralText(EphemeralValue[Any]):
+    """The input is checkpointed before any node can clean it, and PostgreSQL refuses text with a NUL."""
+
+    def update(self, values: Sequence[Any]) -> bool:
+        return super().update([storable(value) if isinstance(value, str) else value for value in values])
 
 
 class Input(TypedDict, total=False):
@@ -35,7 +44,7 @@ class GraphOutput(Output):
 
 class State(RunState, GraphOutput):
     # The input is gone after one step, so that a later input on the thread never finds it.
-    question: Annotated[str, EphemeralValue]
+    question: Annotated[str, _EphemeralText]
     documents: Annotated[list[SentDocument], EphemeralValue]
     resume: Annotated[bool | dict[str, Any], EphemeralValue]
 

@@ -132,7 +132,7 @@ async def _perform(node: Node, state: RunState, run: Run) -> Update:
     except OSError as error:
         update = {"stop": disk_stop(error)}
     ending = f"stopped ({stop['kind']})" if (stop := update.get("stop")) else update.get("outcome", "done")
-    _log.info("run %s: %s %s, model calls: %d", run.info["id"], name, ending, len(run.log.calls))
+    _log.info("run %s: %s %s, model calls: %d", state["run"]["id"], name, ending, len(run.log.calls))
     for each in run.log.notices:
         run.emit({"type": "warning", "message": say(each, language)})
     if run.log.calls:

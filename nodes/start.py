@@ -72,8 +72,8 @@ async def start(
             if text := await earlier_vault.get(key):
                 await session.vault.put(key, text)
     inventory = indexed[1]
-    opened = opening({**info, "id": session.folder.name}, settings)
-    return opened | {"settings": host.policy.stored(settings), "local_files": inventory.files, "skipped": inventory.skipped}
+    opened = opening({**info, "id": session.folder.name}, settings) | {"settings": host.policy.stored(settings)}
+    return opened | {"local_files": inventory.files, "skipped": inventory.skipped}
 
 
 def _checked_settings(context: BaseModel | None, host: Host, solo_word: bool) -> Settings:
