@@ -1,4 +1,5 @@
 """What langgraph.production.json serves. Loaded by path, so it imports absolutely."""
+# pyright: reportMissingImports=false
 
 from deepthink.graph.auth import key_auth
 from deepthink.graph.served import served_graph

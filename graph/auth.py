@@ -47,7 +47,7 @@ def _users_by_digest(listing: str) -> dict[bytes, str]:
         name, _, key = (part.strip() for part in entry.partition(":"))
         if not name or len(key) < SHORTEST_KEY or not key.isascii():
             raise UsageError(
-                f"{KEYS_VARIABLE}: entry {number} must be NAME:KEY, with {SHORTEST_KEY} or more ASCII characters as key."
+                f"{KEYS_VARIABLE}: entry {number} must be NAME:KEY, with a key of {SHORTEST_KEY}+ ASCII characters."
             )
         if users.setdefault(_digest(key), name) != name:
             raise UsageError(f"{KEYS_VARIABLE}: entry {number} has another user's key; give each their own.")
