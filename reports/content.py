@@ -36,8 +36,11 @@ def reach(state: RunState, words: Words) -> str:
     return section(3, words("coverage"), coverage(state, words, LISTED_PROBLEMS))
 
 
-def mishaps(state: RunState, words: Words) -> str:
-    return section(3, words("warnings"), bullets(map(markup.text, status.mishaps(state, words))))
+def cautions(state: RunState, words: Words) -> str:
+    """For the overview, since some readers go no further."""
+    doubted = [f"[{each['id']}]" for each in state["positions"][-1]["paragraphs"] if each["flags"] or each["unsourced"]]
+    untraced = words("warning.untraced", paragraphs=" ".join(doubted)) if doubted else ""
+    return section(3, words("warnings"), bullets([untraced, *map(markup.text, status.mishaps(state, words))]))
 
 
 def assessment_lead(state: RunState, words: Words) -> str:

@@ -14,7 +14,7 @@ from . import markup, prose
 from .claims import WARNING
 from .passages import source_title
 
-_REFERENCE = re.compile(r"( ?)\[([EP][0-9]+|E\?)\]")
+_REFERENCE = re.compile(r"\[([EP][0-9]+|E\?)\]")
 
 
 class Fragments(NamedTuple):
@@ -41,9 +41,7 @@ class Fragments(NamedTuple):
 
 
 def _text(_: RendererHTML, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
-    return _REFERENCE.sub(
-        lambda found: found[1] + str(env["fragments"].reference(found[2])), str(escape(tokens[index].content))
-    )
+    return _REFERENCE.sub(lambda found: env["fragments"].reference(found[1]), str(escape(tokens[index].content)))
 
 
 def _strong(_: RendererHTML, tokens: Sequence[Token], index: int, *rest: Any) -> str:

@@ -27,7 +27,7 @@ def markdown_report(state: RunState, places: Places) -> str:
         heading(3, words("sufficiency")),
         status.result(state, words),
         gate.shortfall_list(state, judgement, words) if judgement else "",
-        content.mishaps(state, words),
+        content.cautions(state, words),
         heading(2, words("heading.question")),
         content.background(state, words),
         heading(2, words("heading.findings")),

@@ -18,7 +18,7 @@ _BLOCK_START = re.compile(
     r"|(?=#{1,6}(?:\s|$)|>|[-+*](?:\s|$)|[-=:|_*][-=:|_*\s]*$|\[(?![^\[\]\\]*\](?!:)))"
 )
 _CONTROLS = "\0-\x08\x0b\x0e-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
-_HIDDEN = re.compile(rf"[{_CONTROLS}\r⟨](?<!\r(?=\n))(?<!⟨(?!U\+[0-9A-F]{{4}}⟩))")
+_HIDDEN = re.compile(rf"[{_CONTROLS}\r⟨](?<!⟨(?!U\+[0-9A-F]{{4}}⟩))")
 _SHOWN = re.compile(r"⟨U\+([0-9A-F]{4})⟩")
 
 
@@ -33,7 +33,7 @@ def restored(shown: str) -> str:
 
 
 def one_line(raw: str) -> str:
-    return visible(re.sub(r"\s*[\n\r\f]\s*", " ", raw) if not raw.isprintable() else raw).strip()
+    return visible(" ".join(filter(None, map(str.strip, re.split(r"[\n\r\f]", raw)))))
 
 
 def shortened(raw: str, length: int) -> str:
@@ -43,17 +43,17 @@ def shortened(raw: str, length: int) -> str:
 
 def text(raw: str) -> str:
     """One line that reads as it was written. An address goes in a code span, which no viewer makes a link of."""
-    return starting_no_block(_URL_OR_LITERAL.sub(defused, one_line(raw)))
+    return starting_no_block(_URL_OR_LITERAL.sub(_defused, one_line(raw)))
 
 
 def exact_text(raw: str) -> str:
-    """One line from which a parser gets `raw` back."""
-    escaped = starting_no_block(_URL_MARK_OR_LITERAL.sub(r"\\\g<0>", raw))
-    return re.sub(rf"[{_CONTROLS}\n\r\f]|^\s|\s\Z", lambda found: f"&#{ord(found[0])};", escaped)
+    """One line from which a parser gets `raw` back, but for the controls that `visible` spells out."""
+    escaped = starting_no_block(_URL_MARK_OR_LITERAL.sub(r"\\\g<0>", visible(raw.replace("\r\n", "\n"))))
+    return re.sub(r"[\n\f]|^[\s|｜#]|\s\Z", lambda found: f"&#{ord(found[0])};", escaped)
 
 
-def defused(found: re.Match[str]) -> str:
-    return f"`{found[0]}`" if found["url"] else "".join(f"\\{character}" for character in found[0])
+def _defused(found: re.Match[str]) -> str:
+    return f"`{found[0]}`" if found["url"] else f"\\{found[0]}"
 
 
 def starting_no_block(line: str) -> str:
@@ -90,7 +90,7 @@ def link(source: str) -> str:
 def quotation(raw: str) -> str:
     """A person's own words, line for line; fenced where their layout matters."""
     if "```" in raw or re.search(r"\n[ \t]", raw):
-        return fence(raw)
+        return fence(raw.replace("\r\n", "\n"))
     return quoted("\n".join(f"{text(line)}  " if line.strip() else "" for line in raw.split("\n")).strip())
 
 

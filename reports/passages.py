@@ -41,10 +41,10 @@ def passage_entries(passages: Mapping[str, Passage], words: Words, level: int) -
     parts = []
     for group in by_source(passages):
         first = next(iter(group.values()))
-        parts += [
-            markup.heading(level, markup.text(source_title(first))),
-            " · ".join([markup.link(first["source"]), *map(markup.text, source_dates(first, words))]),
-        ]
+        title, address = source_title(first), markup.link(first["source"])
+        dates = map(markup.text, source_dates(first, words))
+        name, *origin = [address, *dates] if title == first["source"] else [markup.text(title), address, *dates]
+        parts += [markup.heading(level, name), " · ".join(origin)]
         for id, passage in group.items():
             place = " · ".join([formats.location(passage["location"], words.language), *caveats(passage, words)])
             parts += [markup.heading(level + 1, f"[{id}] {markup.text(place)}"), markup.fence(passage["text"])]

@@ -17,11 +17,14 @@ def parser() -> MarkdownIt:
 
 _BLOCKS = parser().disable(["heading", "lheading", "inline"])
 _WORDS = parser()
+_KEPT = rf"(?P<kept>\\{PUNCTUATION}|(?P<ticks>`++).+?(?<!`)(?P=ticks)(?!`))"
+# Markdown would read 3*4*5 and __init__ as emphasis, and drop the marks.
+_NOT_EMPHASIS = r"(?<=[0-9)%])\*(?=[0-9(])|\b__[a-z][a-z0-9_]*__(?![a-z])"
 _INLINE = re.compile(
-    r"(?=[<&(~`\\hfwHFW])(?:"
-    rf"(?P<kept>\\{PUNCTUATION}|(?P<ticks>`++).+?(?<!`)(?P=ticks)(?!`))"
-    rf"|(?P<url>(?a:{URL}))|`+|\\(?={URL_START}|$)|{ACTIVE})"
+    rf"(?=[<&(~`\\*_hfwHFW])(?:{_KEPT}|(?P<url>(?a:{URL}))|`+|\\(?={URL_START}|$)|{ACTIVE}|(?a:{_NOT_EMPHASIS}))"
 )
+_BOLD = re.compile(rf"{_KEPT}|\*\*(?P<bold>[^\s*`](?:[^*`]*[^\s*`])?)\*\*")
+_CJK_LETTER = re.compile("[ぁ-ヺー一-鿿가-힣]")
 _MAY_HOLD_BLOCKS = re.compile(r"\n|\A(?:[-+*>`~]|[0-9]+[.)])")
 _RULES = {"text-align:left": ":--", "text-align:right": "--:", "text-align:center": ":-:"}
 
@@ -30,7 +33,7 @@ _RULES = {"text-align:left": ":--", "text-align:right": "--:", "text-align:cente
 @lru_cache(maxsize=4096)
 def prose(raw: str) -> str:
     """Whole blocks, every fence closed, so that nothing reaches what follows."""
-    shown = markup.visible(raw).strip()
+    shown = markup.visible(raw.replace("\r\n", "\n")).strip()
     if not _MAY_HOLD_BLOCKS.search(shown):
         return _line(shown)
     return _children(SyntaxTreeNode(_BLOCKS.parse(shown)))
@@ -53,15 +56,35 @@ def plain(raw: str) -> str:
 
 
 def _line(line: str) -> str:
-    return markup.starting_no_block(_INLINE.sub(_inert, line.strip()))
+    return markup.starting_no_block(_spans(line.strip()))
+
+
+def _spans(text: str) -> str:
+    inert = _INLINE.sub(_inert, text)
+    return _BOLD.sub(_working_bold, inert) if "**" in inert else inert
 
 
 def _inert(found: re.Match[str]) -> str:
     if not found["url"]:
-        return found["kept"] or markup.defused(found)
+        return found["kept"] or re.sub(PUNCTUATION, r"\\\g<0>", found[0])
     # Backticks that touched those of a neighbouring code span would open neither.
-    before, after = found.string[found.start() - 1 : found.start()], found.string[found.end() : found.end() + 1]
-    return " " * (before == "`") + markup.defused(found) + " " * (after == "`")
+    before, after = _neighbours(found)
+    return " " * (before == "`") + f"`{found[0]}`" + " " * (after == "`")
+
+
+def _working_bold(found: re.Match[str]) -> str:
+    """Bold that has punctuation just inside it needs a space outside, which Japanese does not write."""
+    if found["kept"]:
+        return found[0]
+    before, after = (
+        " " if _CJK_LETTER.match(outside) and not inside.isalnum() else ""
+        for outside, inside in zip(_neighbours(found), (found["bold"][0], found["bold"][-1]), strict=True)
+    )
+    return before + found[0] + after
+
+
+def _neighbours(found: re.Match[str]) -> tuple[str, str]:
+    return found.string[found.start() - 1 : found.start()], found.string[found.end() : found.end() + 1]
 
 
 def _children(node: SyntaxTreeNode) -> str:
@@ -91,4 +114,4 @@ def _block(node: SyntaxTreeNode) -> str:
 
 
 def _cells(row: list[SyntaxTreeNode]) -> list[str]:
-    return [_INLINE.sub(_inert, cell.children[0].content) for cell in row]
+    return [_spans(cell.children[0].content) for cell in row]

@@ -1,13 +1,14 @@
 """The reports' own fixed wording, in one language."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from . import markup
 from .wording import WORDING, word
 
 
-class Words(NamedTuple):
+@dataclass(frozen=True)
+class Words:
     language: str
 
     def __call__(self, key: str, /, **values: object) -> str:
