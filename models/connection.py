@@ -13,7 +13,6 @@ from ..domain.settings import Reasoning, Role, Settings
 from .clients import clients, without_retries
 from .fitting import Window
 from .ollama import OllamaChat
-from .prices import price
 from .probing import Probe, Served
 from .targets import OPENAI_COMPATIBLE, Target, check
 from .wire import Manner
@@ -47,7 +46,6 @@ async def connect(target: Target, supplied: BaseChatModel | None, settings: Sett
     shared = await clients()
 
     def prepare() -> BaseChatModel:
-        price(target, 0, 0)  # the first use loads the price list
         if supplied is not None:
             return without_retries(supplied)
         check(target)

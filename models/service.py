@@ -96,5 +96,6 @@ class Models:
 @cache
 def _load_libraries() -> None:
     """They take a second to import, which neither a command that calls no model nor an event loop should pay."""
+    import_module("genai_prices.data")  # first, since compiling it briefly takes much memory
     import_module(".repairing", __package__)
     import_module("openai.resources.chat")
