@@ -39,8 +39,16 @@ def print_summary(output: Mapping[str, Any], resume: str) -> None:
     for label, path in paths.items():
         print_labelled(out, Words(language)(label), path)
     if output["outcome"] in ("incomplete", "unverified"):
-        stronger = " --gate-model MODEL" if output["outcome"] == "unverified" else ""
-        print_labelled(out, said("go_on", language), resume + stronger)
+        print_labelled(out, said("go_on", language), resume + _needed_flag(output))
+
+
+def _needed_flag(output: Mapping[str, Any]) -> str:
+    """Without it, a resume would end the same way."""
+    if output["outcome"] == "unverified":
+        return " --gate-model MODEL"
+    if output["cause"] and output["cause"]["kind"] == "budget":
+        return " --max-tokens N" if "--max-tokens" in output["cause"]["message"] else " --max-cost USD"
+    return ""
 
 
 def print_how_to_answer(screen: Screen, resume: str, language: str) -> None:

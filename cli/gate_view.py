@@ -45,7 +45,7 @@ def gate_view(approval: Approval, *, with_brief: bool = True) -> RenderableType:
 def rubric_view(rubric: Rubric, language: str) -> RenderableType:
     words = Words(language)
     scope = [
-        (Text(words(f"rubric.{kind}"), "dim"), text(each))
+        (Text(words(f"rubric.{kind}") + ":", "dim"), text(each))
         for kind in ("in_scope", "out_of_scope", "premises")
         for each in rubric[kind]
     ]
@@ -75,7 +75,7 @@ def _brief(approval: Approval, words: Words) -> list[RenderableType]:
     withheld = [text(words.join(approval["withheld_terms"]))] if approval["withheld_terms"] else []
     return [
         *_section(said("main_points", words.language), _bullets(shortened(p, 400) for p in approval["main_points"])),
-        *_section(words("cited"), _bullets(first(approval["sources"], "context.md"))),
+        *_section(said("cited", words.language), _bullets(first(approval["sources"], "context.md"))),
         *_section(words("problems"), _bullets(first(problems, PROBLEMS_FILE))),
         *_section(words("withheld"), withheld),
     ]

@@ -1,5 +1,6 @@
 """The entry point. It imports nothing heavy itself, so that an early Ctrl-C is caught too."""
 
+import gc
 import io
 import os
 import signal
@@ -17,9 +18,11 @@ def main() -> NoReturn:
             keeps_encoding = stream.isatty() and stream.encoding != "ascii"
             stream.reconfigure(encoding=None if keeps_encoding else "utf-8", errors="replace")
     try:
-        sys.exit(_dispatch(sys.argv[1:]))
+        status = _dispatch(sys.argv[1:])
     except KeyboardInterrupt:
         os._exit(INTERRUPTED)  # a normal exit would wait for threads that are reading files or pages
+    gc.freeze()  # collecting the libraries' objects on the way out would delay the shell's prompt
+    sys.exit(status)
 
 
 def _dispatch(argv: list[str]) -> int:

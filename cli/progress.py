@@ -1,8 +1,9 @@
 """A run's progress on standard error: live on a terminal, and as plain lines anywhere else."""
 
+import threading
 import time
 
-from rich.console import Group, RenderableType
+from rich.console import Group
 from rich.live import Live
 from rich.spinner import Spinner
 from rich.text import Text
@@ -15,6 +16,8 @@ from ..reports.words import Words
 from .narration import UNANNOUNCED, narrate
 from .screen import err, hanging, said, text
 from .stage import CROSS, TICK, Stage
+
+_FRAME_SECONDS = 0.125
 
 
 class Progress:
@@ -60,39 +63,54 @@ class Progress:
 class LiveProgress(Progress):
     """The phase under way is redrawn in place; those that are over stay above it."""
 
-    _live: Live | None = None
-    _stage: Stage | None = None
+    def __init__(self, question: str, language: str) -> None:
+        super().__init__(question, language)
+        self._live: Live | None = None
+        self._stage: Stage | None = None
+        self._waiting = Spinner("dots", said("starting", language), style="accent")
+        # Rich's own refresh thread races with what is printed above it, and leaves stale lines behind.
+        self._drawing = threading.Lock()
 
     def start(self) -> None:
         self._since = time.monotonic()
-        self._live = Live(console=err, transient=True, refresh_per_second=8, redirect_stdout=False)
+        self._live = Live(console=err, transient=True, auto_refresh=False, redirect_stdout=False)
+        self._live.start()
         self._draw()
-        self._live.start(refresh=True)
+        threading.Thread(target=self._animate, args=(self._live,), daemon=True).start()
 
     def stop(self, *, finished: bool) -> None:
         super().stop(finished=finished)
-        live, self._live = self._live, None
-        if live:
-            live.update("")
-            live.stop()
-            self._close_stage(TICK if finished else CROSS)
+        with self._drawing:
+            live, self._live = self._live, None
+            if live:
+                live.update("")
+                live.stop()
+                self._close_stage(TICK if finished else CROSS)
+
+    def _animate(self, live: Live) -> None:
+        while self._live is live:
+            time.sleep(_FRAME_SECONDS)
+            with self._drawing:
+                self._draw()
 
     def _show(self, event: Event) -> None:
-        if self._live is None:
-            return
-        if event["type"] == "run":
-            err.print(hanging([(Text("deepthink", "heading"), text(self._question, "bold"))]))
-            err.print_line(text(event["run_id"], "dim"))
-            err.print()
-        elif event["type"] == "warning":
-            err.print(hanging([(Text("!", "caution"), text(event["message"], "caution"))]))
-        elif event["type"] == "phase":
-            if event["phase"] not in UNANNOUNCED and not (self._stage and self._stage.started == event):
-                self._close_stage(TICK)
-                self._stage = Stage(event, self.language)
-        elif self._stage:
-            self._stage.take(event)
-        self._draw()
+        with self._drawing:
+            if self._live is None:
+                return
+            if event["type"] == "run":
+                self._waiting.update(text=Text(" "))
+                err.print(hanging([(Text("deepthink", "heading"), text(self._question, "bold"))]))
+                err.print_line(text(event["run_id"], "dim"))
+                err.print()
+            elif event["type"] == "warning":
+                err.print(hanging([(Text("!", "caution"), text(event["message"], "caution"))]))
+            elif event["type"] == "phase":
+                if event["phase"] not in UNANNOUNCED and not (self._stage and self._stage.started == event):
+                    self._close_stage(TICK)
+                    self._stage = Stage(event, self.language)
+                    self._draw()
+            elif self._stage:
+                self._stage.take(event)
 
     def _close_stage(self, mark: Text) -> None:
         stage, self._stage = self._stage, None
@@ -101,12 +119,11 @@ class LiveProgress(Progress):
             err.print(stage.drawn(mark))
 
     def _draw(self) -> None:
-        waiting = Spinner("dots", "" if self.run else said("starting", self.language), style="accent")
-        if live := self._live:
-            live.update(Group(self._stage.drawn() if self._stage else waiting, "", self))
+        if self._live:
+            body = self._stage.drawn() if self._stage else self._waiting
+            self._live.update(Group(body, "", self._footer()), refresh=True)
 
-    def __rich__(self) -> RenderableType:
-        """The last line, drawn anew at each refresh so that its clock runs."""
+    def _footer(self) -> Text:
         figures = [formats.duration(self._seconds(), self.language)]
         if used := self._usage:
             tokens = used["input_tokens"] + used["output_tokens"]

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 from rich.console import Group, RenderableType
-from rich.padding import Padding
 from rich.spinner import Spinner
 from rich.text import Text
 
@@ -70,8 +69,11 @@ class Stage:
         rows = [
             (_MARKS.get(worker.status, working), self._worker(worker)) for _, worker in sorted(self._workers.items())
         ]
-        heading = hanging([(final_mark or working, Text("  ").join(filter(None, title)))])
-        return Group(heading, Padding.indent(Group(hanging(rows), self._grades()), 2))
+        mark = CROSS if self._judged and self._judged["verdict"] != "PASS" else final_mark or working
+        heading = hanging([(mark, Text("  ").join(filter(None, title)))])
+        if self._judged:
+            return Group(heading, self._grades(self._judged))
+        return Group(heading, hanging(rows, indent=2)) if rows else heading
 
     def _worker(self, worker: _Worker) -> RenderableType:
         lines = [text(worker.subject)]
@@ -84,14 +86,14 @@ class Stage:
             line.no_wrap, line.overflow = True, "ellipsis"
         return Group(*lines)
 
-    def _grades(self) -> RenderableType:
+    def _grades(self, judged: GateJudged) -> RenderableType:
         rows = []
-        for each in self._judged["grades"] if self._judged else []:
+        for each in judged["grades"]:
             mark = _MARKS[each["grade"]]
             reason = [] if each["grade"] == "met" else [text(shortened(each["reason"], 220), "dim")]
             grade = Text(formats.grade_name(each["grade"], self._language), mark.style)
             rows.append((mark, text(each["criterion"], "dim"), grade, Group(text(each["text"]), *reason)))
-        return hanging(rows)
+        return hanging(rows, indent=2)
 
 
 def _short_name(source: str) -> str:

@@ -124,3 +124,9 @@ def test_outside_text_is_no_escape_sequence_or_markup(world):
         assert "│ [red]x[/no]" in terminal.answer(PROMPT, "a")
         assert terminal.finish() == 0
     assert "\x1b]" not in terminal.raw and "\x07" not in terminal.raw
+
+
+def test_a_spent_budget_ends_with_the_command_that_raises_it(world):
+    with Terminal(world, QUESTION, "--max-tokens", "1") as terminal:
+        assert terminal.finish() == 4
+    assert re.search(r"deepthink resume \S+ --max-tokens N\n$", terminal.text)
