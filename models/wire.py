@@ -94,7 +94,7 @@ def _unstreamed(name: str) -> RunnableConfig:
 
 def _answer(message: AIMessage, text: str) -> Answer:
     reasons = (str(message.response_metadata.get(key)).lower() for key in _REASON_KEYS)
-    ending: Ending = next((_ENDINGS[reason] for reason in reasons if reason in _ENDINGS), "whole")
+    ending = _ENDINGS.get(next((reason for reason in reasons if reason in _ENDINGS), ""), "whole")
     if refusal := message.additional_kwargs.get("refusal"):
         text, ending = str(refusal), "refusal"
     usage: Any = message.usage_metadata or {}
