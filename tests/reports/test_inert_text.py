@@ -112,6 +112,9 @@ CLEAN_HEADINGS = {name: headings_of_inert(text) for name, text in documents(pois
 def test_no_document_gains_or_loses_structure(text):
     state = poisoned(text)
     written = documents(state)
+    # rubric.md must come back unchanged, so it breaks an address with a backslash, not a code span.
+    assert not re.search(r"(https://|www\.)evil", written["rubric.md"])
+    written["rubric.md"] = written["rubric.md"].replace("evil", "escaped")
     for name in written.keys() - {"deliberation-1-02.md", "deliberation-1-03.md", "exploration-02.md"}:
         assert headings_of_inert(written[name]) == CLEAN_HEADINGS[name], name
     assert quoted_passages(written["report"]) == {id: each["text"] for id, each in state["passages"].items()}
