@@ -38,7 +38,8 @@ _TOKENS_A_SYMBOL = 0.5  # in keys, ids and punctuation
 _SMALL_MODELS_LISTS = {
     **{"criteria": (3, 3), "sub_questions": (2, 2), "findings": (2, 3), "facts": (2, 3)},
     **{"reasoning": (1, 2), "paragraphs": (1, 2), "passages": (1, 2)},
-    **dict.fromkeys(("extra_lenses", "drop", "supersedes"), (0, 0)),
+    # Its gaps would send explorers after nonsense. Code writes one for each shortfall that the gate finds.
+    **dict.fromkeys(("extra_lenses", "drop", "supersedes", "gaps"), (0, 0)),
 }
 # A small model cannot restate a source faithfully, but it can pick a sentence from one.
 _EXTRACTED = ("findings", "facts")

@@ -37,7 +37,7 @@ def offered_ids(prompt: str) -> dict[str, list[str]]:
 
 def offered_sentences(prompt: str) -> dict[str, list[str]]:
     """The sentences that share the most words with the question, by passage."""
-    asked = set(index_terms(between("question", prompt)).split())
+    asked = _words(between("question", prompt))
     ids = {
         sentence: id
         for id, text in _PASSAGE.findall(prompt)
@@ -46,9 +46,13 @@ def offered_sentences(prompt: str) -> dict[str, list[str]]:
     }
 
     def overlap(sentence: str) -> int:
-        return sum(map(len, asked.intersection(index_terms(sentence).split())))  # a long word tells more
+        return sum(map(len, asked & _words(sentence)))  # a long word tells more
 
     offered: dict[str, list[str]] = {}
     for sentence in sorted(ids, key=overlap, reverse=True)[:_MOST_SENTENCES]:
         offered.setdefault(ids[sentence], []).append(sentence)
     return offered
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", index_terms(text).lower()))

@@ -140,4 +140,4 @@ def test_a_revised_rubric_can_keep_every_criterion_and_gain_one():
 
 def test_of_many_sentences_those_nearest_the_question_are_offered():
     filler = " ".join(f"Sentence {number} is about nothing." for number in range(30))
-    assert offered_sentences(gate_prompt(texts=(filler, BEES)))["E5"] == [BEES]
+    assert offered_sentences(gate_prompt(texts=(filler, "Few keepers are fond of WASPS.")))["E5"]

@@ -1,6 +1,5 @@
 import asyncio
 import json
-from pathlib import Path
 
 import pytest
 from langchain_core.exceptions import ContextOverflowError
@@ -27,11 +26,13 @@ def form(field):
 YES = form({"type": "string", "enum": ["yes"]})
 
 
-def test_a_run_ends_with_a_report_whose_passages_are_in_their_files(capfd):
+def test_a_run_ends_with_a_report_whose_passages_are_in_their_files(tmp_path, capfd):
     for name, text in FILES.items():
-        Path(name).write_text(text)
+        (tmp_path / name).write_text(text)
 
-    result = think("Should our shop use SQLite or PostgreSQL?", model=f"local:{MODEL}", no_web=True, solo=True)
+    result = think(
+        "Should our shop use SQLite or PostgreSQL?", model=f"local:{MODEL}", docs=tmp_path, no_web=True, solo=True
+    )
 
     assert result.outcome in ("passed", "capped", "unverified"), result.cause
     assert result.outcome != "passed" or {criterion["grade"] for criterion in result.criteria} == {"met"}
