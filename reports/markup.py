@@ -84,7 +84,10 @@ def web_address(source: str) -> str | None:
 
 def link(source: str) -> str:
     address = web_address(source)
-    return f"<{address}>" if address else code(source)
+    if address is None:
+        return code(source)
+    # Viewers decode an autolink's text, which would bring an encoded control back to life.
+    return f"[`{address}`](<{address}>)" if "%" in address else f"<{address}>"
 
 
 def quotation(raw: str) -> str:
