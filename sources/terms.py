@@ -20,7 +20,7 @@ _IDEOGRAPH = re.compile(f"[{_KANJI}]")
 _HIRAGANA = re.compile("[\u3041-\u3096]+")
 _VARIATION = re.compile("[\u00ad\u200b\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 _HUMP = re.compile(r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]{2}))")
-_WORD = re.compile(r"[^\s!-/:-@\[-`{-~\u2000-\u206f\u3000-\u3004\u3008-\u3020\u30fb]+")
+_WORD = re.compile(r"[^\s\x00-/:-@\[-`{-~\u2000-\u206f\u3000-\u3004\u3008-\u3020\u30fb\ud800-\udfff]+")
 _STOP_WORDS = frozenset(
     """a about all also am an and any are as at be been being but by can could did do does for from had has have he her
     his how i if in into is it its me my of on or our s she should so some such t than that the their them then there

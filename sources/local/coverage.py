@@ -53,7 +53,7 @@ def survey(root: Path, include_root: bool, docs: Sequence[Path], cache_dir: Path
     prefix, cache = _prefix(root), _prefix(cache_dir)
     found: dict[str, None] = {}
     for folder in dict.fromkeys(folders):
-        paths = list(islice(entries(folder), MAX_FILES + 1))
+        paths = list(islice(entries(folder, named=folder in docs), MAX_FILES + 1))
         found |= dict.fromkeys(paths)
         if len(found) > MAX_FILES:
             raise UsageError(f"{folder} takes the search past the limit of {MAX_FILES:,} files; {_NARROW_IT}.")

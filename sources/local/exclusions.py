@@ -6,7 +6,7 @@ _CREDENTIAL = re.compile(
     r"""(?:^|/)(?:
         \.env(?:[._-][^/]*)?(?<!example)(?<!sample)(?<!template) | \.envrc | \.dev\.vars
       | id_(?:rsa|dsa|ecdsa|ed25519)[^/]* | [._]netrc | \.(?:npmrc|pypirc|pgpass|htpasswd|git-credentials|dockercfg)
-      | \.(?:my\.cnf|s3cfg|boto|vault-token) | kubeconfig | (?:auth|tokens?)\.json | wp-config\.php
+      | \.(?:my\.cnf|s3cfg|boto|vault-token) | kubeconfig | (?:auth|token)\.json | wp-config\.php
       | (?:[^/]*[._-])?(?:credentials?|secrets?|passwords?|api[_-]?keys?)
         (?:\.(?:local|dev|development|prod|production|staging))?(?:\.(?:json|ya?ml|toml|ini|cfg|conf|txt|csv|xml|properties))?
       | (?:client_secret|service[_-]?account)[^/]*\.json | [^/]*_accesskeys\.csv

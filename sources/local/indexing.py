@@ -17,6 +17,7 @@ from .profile import script_of
 _CLOCK_TICK_SECONDS = 2.0  # of the coarsest file system, FAT
 _COMMIT_SECONDS = 2.0  # so that an interrupted first run keeps what it has read
 _SUMMARY_LENGTH = 600
+_OPENING_LENGTH = 120
 
 
 def update(index: Index, files: Mapping[str, Covered], surveyed: float) -> None:
@@ -81,4 +82,6 @@ def _summary(document: Document, data: bytes) -> str:
         names = dict.fromkeys(sorted((name.partition(".")[0] for name in names), key=lambda name: name[:1] == "_"))
     title = "" if document.source.endswith(document.title) else document.title
     outline = ", ".join(name for name in names if name and name not in title)
+    if form in ("pdf", "docx") and not title:
+        title = document.text[:_OPENING_LENGTH]
     return " ".join("; ".join(filter(None, (title, outline))).split())[:_SUMMARY_LENGTH]

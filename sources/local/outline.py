@@ -25,7 +25,7 @@ def outline(entries: Sequence[Entry], tokens: int, first: Collection[str] = ()) 
         members.sort(key=lambda entry: (_priority(entry, first), -entry.tokens))
     turns = zip_longest(*([(folder, entry) for entry in members] for folder, members in groups.items()))
     queue = sorted(filter(None, chain.from_iterable(turns)), key=lambda item: min(_priority(item[1], first), 1))
-    all_fit = len(queue) < room and sum(_cost(_file_line(*item, 0)) for item in queue) <= room
+    all_fit = len(queue) < room and sum(_cost(_file_line(folder, entry, 0)) for folder, entry in queue) <= room
     lines: dict[str, str] = {}
     for width in (0, *_SUMMARY_WIDTHS) if all_fit else _SUMMARY_WIDTHS:
         for folder, entry in queue[:tokens]:

@@ -21,19 +21,27 @@ def work_tree_of(folder: Path) -> Path | None:
     return next((place for place in (folder, *folder.parents) if os.path.lexists(place / ".git")), None)
 
 
-def entries(folder: Path) -> Iterator[str]:
-    """Absolute paths. A folder is among them only if it could not be listed."""
+def entries(folder: Path, named: bool) -> Iterator[str]:
+    """Absolute paths. A folder is among them only if it could not be listed.
+
+    Rules that would hide the whole of a `named` folder give way, since the user asked for it.
+    """
     top = work_tree_of(folder)
-    if top and _git(folder, "check-ignore", "-q", _ANY_NAME) is None:
+    named = named and folder != top
+    if top and not (named and _is_left_out(folder, top)):
         tracked = _git(folder, "ls-files", "-z", "--cached")
         untracked = _git(folder, "ls-files", "-z", "--others", "--exclude-standard", "--exclude=.*")
-        if tracked is not None and untracked is not None and (tracked or untracked):
+        if tracked is not None and untracked is not None:
             return _listed(folder, tracked + untracked)
-    # Git is missing, refuses the folder or ignores all of it. Rules that ignore all of it give way to its being named.
     places = [place for place in (*reversed(folder.parents), folder) if top and place.is_relative_to(top)] or [folder]
     rules = _rules(str(top), ".git/info/exclude") if top else []
     rules += [rule for place in places for rule in _rules(str(place), ".gitignore")]
-    return _walk(str(folder), [rule for rule in rules if not _ignored(str(folder / _ANY_NAME), [rule])])
+    return _walk(str(folder), [rule for rule in rules if not (named and _ignored(str(folder / _ANY_NAME), [rule]))])
+
+
+def _is_left_out(folder: Path, top: Path) -> bool:
+    hidden = any(part.startswith(".") for part in folder.relative_to(top).parts)
+    return hidden or _git(folder, "check-ignore", "-q", _ANY_NAME) is not None
 
 
 def _git(folder: Path, *arguments: str) -> bytes | None:
@@ -57,7 +65,7 @@ def _listed(folder: Path, names: bytes) -> Iterator[str]:
         if not os.path.isdir(path) or os.path.islink(path):  # noqa: PTH112, PTH114 (these never raise)
             yield str(path)
         elif os.path.lexists(path / ".git"):  # a submodule, or a repository inside this one
-            yield from entries(path)
+            yield from entries(path, named=False)
 
 
 def _walk(folder: str, rules: _Rules) -> Iterator[str]:

@@ -15,7 +15,7 @@ warnings.filterwarnings("ignore", module=_PARSED_NAME)  # flaws in the user's co
 
 _MODIFIERS = (
     r"(?:(?:export|default|public|private|protected|internal|static|final|abstract|async|override|open|sealed|data"
-    r"|unsafe|extern|inline|suspend|local|declare|partial|pub(?:\(\w+\))?) ){0,5}"
+    r"|unsafe|extern|inline|suspend|local|declare|partial|pub(?:\(\w+\))?)\ ){0,5}"
 )
 _DEFINITION = re.compile(
     rf"""(?:\ {{0,4}}|\t){_MODIFIERS}(?:
@@ -36,7 +36,7 @@ _PREAMBLE = ("#", "//", "/*", "*", "@", "--", "[")
 def code_sections(text: str) -> list[Section]:
     """By the look of each line, which serves most languages."""
     lines = text.split("\n")
-    found = (len(line) < 300 and _DEFINITION.match(line) for line in lines)
+    found = (_DEFINITION.match(line) if len(line) < 300 else None for line in lines)
     return _sections(lines, [(number, match[match.lastindex or 0]) for number, match in enumerate(found) if match])
 
 

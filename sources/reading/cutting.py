@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from ...domain.evidence import Location
 from ...domain.tokens import estimate_tokens
 from ..document import Span
 
@@ -56,7 +57,7 @@ def join_parts(parts: Sequence[tuple[str, str]], unit: Literal["page", "slide", 
     spans, offset = [], 0
     for number, (name, text) in enumerate(parts, 1):
         spans += [
-            Span(offset + start, offset + end, {"unit": unit, "first": number, "last": number, "name": label})
+            Span(offset + start, offset + end, Location(unit=unit, first=number, last=number, name=label))
             for start, end, label in cut(text, [Section(0, name)], WHOLE_PROSE_TOKENS)
         ]
         offset += len(text) + 2

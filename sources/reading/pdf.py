@@ -17,6 +17,7 @@ from .text import clean
 
 MAX_PAGES = 5000
 _PDFIUM = threading.Lock()  # the library is not thread-safe, even across documents
+_PLACEHOLDER_TITLE = re.compile(r"^\W*(?:untitled|anonymous|無題)\W*$|^Microsoft \w+ - |^PowerPoint ", re.IGNORECASE)
 _JAPANESE = re.compile("[\u3040-\u30ff\u4e00-\u9fff]")
 _NO_LETTER = re.compile("[\x01-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 _LINE_END_HYPHEN = re.compile("[\x02\ufffe]")  # PDFium's mark where it has joined a word that was split over lines
@@ -46,6 +47,8 @@ def read_pdf(data: bytes, *, source: str, kind: SourceKind) -> Document:
         raise Unreadable(notice("files.no_text"))
     unread = [number for number, page in enumerate(pages, 1) if page is None]
     gaps = [notice("files.pages_without_text", pages=_ranges(unread))] if unread else []
+    if _PLACEHOLDER_TITLE.search(title):
+        title = ""
     return Document(source, title, kind, *join_parts([("", page or "") for page in pages], "page"), gaps=gaps)
 
 
