@@ -40,7 +40,10 @@ def cautions(state: RunState, words: Words) -> str:
     """For the overview, since some readers go no further."""
     doubted = [f"[{each['id']}]" for each in state["positions"][-1]["paragraphs"] if each["flags"] or each["unsourced"]]
     untraced = words("warning.untraced", paragraphs=" ".join(doubted)) if doubted else ""
-    return section(3, words("warnings"), bullets([untraced, *map(markup.text, status.mishaps(state, words))]))
+    judgement = latest_judgement(state)
+    reservations = gate.reservations(judgement, words) if judgement else ""
+    mishaps = map(markup.text, status.mishaps(state, words))
+    return section(3, words("warnings"), bullets([reservations, untraced, *mishaps]))
 
 
 def assessment_lead(state: RunState, words: Words) -> str:

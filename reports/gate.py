@@ -46,6 +46,13 @@ def blocking_defects(judgement: Judgement) -> list[Defect]:
     return [defect for defect in judgement["defects"] if defect["severity"] in _SEVERITIES[:2]]
 
 
+def reservations(judgement: Judgement, words: Words) -> str:
+    """A PASS allows lesser defects, which the reader should still hear of before acting."""
+    defects = [defect for defect in judgement["defects"] if defect["severity"] != "low"]
+    paragraphs = sorted({id for defect in defects for id in defect["paragraphs"]}, key=lambda id: int(id[1:]))
+    return f"{words('warning.reservations')} {_references(paragraphs)}".strip() if defects else ""
+
+
 def shortfall_list(state: RunState, judgement: Judgement, words: Words) -> str:
     """Each criterion that is not met."""
     return bullets(

@@ -76,6 +76,7 @@ def test_a_serious_defect_fails_a_position_that_meets_everything(world, severity
 
     assert result.outcome == outcome
     assert "The cited passage says the opposite" in result.report
+    assert "reservations" in result.report.split("## 1.")[0]
 
 
 def test_a_fail_without_gaps_gets_them_from_the_unmet_criteria(world):
