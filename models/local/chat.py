@@ -12,11 +12,10 @@ from langchain_core.outputs import ChatGeneration, ChatResult
 
 from .engine import Engine
 from .grammar import Room, tightened
-from .offers import between
+from .offers import question_in
 
 _TEMPLATE_TOKENS = 64  # what a chat template adds
 _SHORTEST_REPLY = 512
-_REMINDER_LENGTH = 300
 _LATIN_TOKENS_A_CHARACTER = 0.4
 _NOT_LATIN = re.compile(r"[^\W\x00-\u036f]")
 
@@ -65,7 +64,7 @@ class LocalChat(BaseChatModel):
     def _room(self, messages: list[BaseMessage]) -> Room:
         """What the prompt leaves for the reply, which is likely to be in the script of the question or instructions."""
         *instructions, last = (message.text for message in messages)
-        letters = "".join(_NOT_LATIN.findall("".join([*instructions, between("question", last)])))
+        letters = "".join(_NOT_LATIN.findall("".join([*instructions, question_in(last)])))
         in_letters, *counts = self.engine.ask("count", texts=[letters, *instructions, last])
         tokens = self.engine.window - sum(counts) - _TEMPLATE_TOKENS
         if tokens < _SHORTEST_REPLY:
@@ -78,7 +77,7 @@ class LocalChat(BaseChatModel):
 def _with_reminder(messages: list[BaseMessage]) -> list[BaseMessage]:
     """A small model writes about whatever it read last."""
     *earlier, last = messages
-    if not (question := between("question", last.text).strip()):
+    if not (question := question_in(last.text)):
         return messages
-    reminder = f"Write the JSON object now, in specific sentences about this question: {question[:_REMINDER_LENGTH]}"
+    reminder = f"Write the JSON object now, in specific sentences about this question: {question}"
     return [*earlier, HumanMessage(f"{last.text}\n\n{reminder}")]

@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from .offers import offered_ids, offered_sentences
+from .offers import offered_ids, offered_sentences, question_in
 
 Schema = dict[str, Any]
 
@@ -47,14 +47,15 @@ _ID = re.compile(r"\^([A-Z])\[0-9\]\+\$")
 
 
 def tightened(schema: Schema, prompt: str, room: Room, *, small: bool) -> Schema:
-    ids, sentences = offered_ids(prompt), offered_sentences(prompt)
+    question, ids, sentences = question_in(prompt), offered_ids(prompt), offered_sentences(prompt)
     sizes = [size for size in _SIZES if not small or size.characters <= _SMALL_MODELS_CHARACTERS]
-    grammars = [_Narrower(ids, sentences, size, small).object(schema) for size in sizes]
+    grammars = [_Narrower(question, ids, sentences, size, small).object(schema) for size in sizes]
     return next((each for each in grammars if _most_tokens(each, room.tokens_a_character) <= room.tokens), grammars[-1])
 
 
 @dataclass(frozen=True)
 class _Narrower:
+    question: str
     ids: dict[str, list[str]]
     sentences: dict[str, list[str]]
     size: Size
@@ -93,6 +94,8 @@ class _Narrower:
         if name == "criteria" and self.ids["C"]:  # a rubric that is being revised may keep them all, and grow
             most = max(most, len(self.ids["C"]) + 1)
         most = min(most, node.get("maxItems", most))
+        if self.small and name == "sub_questions":  # its own queries may find nothing at all
+            return _rows([_with(item, queries=_rows([_one_of([self.question])], least=1)), item][:most], least)
         if name in _EXTRACTED and not self.ids["E"]:
             least = 0
         if self.small and name in _EXTRACTED and self.sentences:
@@ -137,10 +140,13 @@ def _grade(row: Schema, criterion: str) -> Schema:
 def _extracts(item: Schema, sentences: dict[str, list[str]], least: int, most: int) -> Schema:
     """Each item is a sentence that cites its own passage. The passages are dealt among the items, so none repeats."""
     options = [
-        _with(item, text={"enum": texts, "maxLength": max(map(len, texts))}, passages=_rows([{"enum": [id]}], least=1))
-        for id, texts in sentences.items()
+        _with(item, text=_one_of(texts), passages=_rows([{"enum": [id]}], least=1)) for id, texts in sentences.items()
     ]
     return _rows([{"anyOf": options[first::most]} for first in range(min(most, len(options)))], least)
+
+
+def _one_of(texts: list[str]) -> Schema:
+    return {"enum": texts, "maxLength": max(map(len, texts))}
 
 
 def _rows(rows: list[Schema], least: int) -> Schema:

@@ -5,14 +5,20 @@ import re
 from ...sources.terms import index_terms
 
 _MOST_SENTENCES = 8
+_QUESTION_LENGTH = 300
 _PASSAGE = re.compile(r'<passage id="(E[0-9]+)"[^\n]*\n(.*?)^</passage>', re.MULTILINE | re.DOTALL)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?![a-z])|(?<=[。！？])|\n\s*\n")
 # Prose: not markup or code, and with no bracket that could be read as a citation.
 _SENTENCE = re.compile(r"[^\W\d_a-z][^\[［【{}=&|]{14,200}[.。]")
 
 
-def between(tag: str, prompt: str) -> str:
+def _between(tag: str, prompt: str) -> str:
     return "\n".join(re.findall(rf"^<{tag}\b[^\n]*>\n(.*?)^</{tag}>", prompt, re.MULTILINE | re.DOTALL))
+
+
+def question_in(prompt: str) -> str:
+    """Its beginning, on one line."""
+    return " ".join(_between("question", prompt).split())[:_QUESTION_LENGTH]
 
 
 def offered_ids(prompt: str) -> dict[str, list[str]]:
@@ -20,7 +26,7 @@ def offered_ids(prompt: str) -> dict[str, list[str]]:
     outside_passages = _PASSAGE.sub("", prompt)
 
     def listed(pattern: str, tag: str) -> list[str]:
-        return re.findall(pattern, between(tag, outside_passages), re.MULTILINE)
+        return re.findall(pattern, _between(tag, outside_passages), re.MULTILINE)
 
     criteria: list[str] = []
     for id in listed(r"^(C[0-9]+): ", "rubric"):
@@ -37,7 +43,7 @@ def offered_ids(prompt: str) -> dict[str, list[str]]:
 
 def offered_sentences(prompt: str) -> dict[str, list[str]]:
     """The sentences that share the most words with the question, by passage."""
-    asked = _words(between("question", prompt))
+    asked = _words(question_in(prompt))
     ids = {
         sentence: id
         for id, text in _PASSAGE.findall(prompt)

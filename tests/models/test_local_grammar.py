@@ -141,3 +141,8 @@ def test_a_revised_rubric_can_keep_every_criterion_and_gain_one():
 def test_of_many_sentences_those_nearest_the_question_are_offered():
     filler = " ".join(f"Sentence {number} is about nothing." for number in range(30))
     assert offered_sentences(gate_prompt(texts=(filler, "Few keepers are fond of WASPS.")))["E5"]
+
+
+def test_a_small_models_first_explorer_searches_for_the_question_itself():
+    reply = written(grammar(replies.FrameReply, small=True), lambda options: options[-1])
+    assert reply["sub_questions"][0]["queries"] == ["Bees or wasps?"]
