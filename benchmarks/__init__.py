@@ -1,0 +1,6 @@
+"""Measurements of the product against scripted servers, which are those of the tests."""
+
+import sys
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
