@@ -18,6 +18,7 @@ INSERT_TERMS = "INSERT INTO terms (rowid, label, body) VALUES (?, ?, ?)"
 _LABEL_WEIGHT = 2.0
 _PAIR_WEIGHT = 0.2
 _REPEAT_DISCOUNT = 0.85  # each further passage of a source has to be this much better to keep its place
+_MOST_REPEATS = 3  # past this the discount stays, so that the one document that matters can still fill the list
 _MATCHES = f"SELECT rowid, -bm25(terms, {_LABEL_WEIGHT}, 1) FROM terms WHERE terms MATCH ? ORDER BY 2 DESC LIMIT ?"
 
 
@@ -62,6 +63,6 @@ def spread(scored: Iterable[tuple[int, Hashable, float]]) -> list[int]:
     taken: Counter[Hashable] = Counter()
     discounted = []
     for row, source, value in sorted(scored, key=lambda item: (-item[2], item[0])):
-        discounted.append((-value * _REPEAT_DISCOUNT ** taken[source], row))
+        discounted.append((-value * _REPEAT_DISCOUNT ** min(taken[source], _MOST_REPEATS), row))
         taken[source] += 1
     return [row for _, row in sorted(discounted)]
