@@ -123,7 +123,7 @@ class Bench:
             return Prompt(parts.system.strip(), parts.user.strip())
 
         request = Request(cast(Role, name), 0, name, schema, prompt, review)
-        settings = _OwnCall(**self.settings.model_dump() | {"model": model})
+        settings = _OwnCall.model_validate(self.settings.model_dump() | {"model": model})
         return await run.session.models.ask(request, settings, run.session.keys, [], run.log), run.log.calls
 
 
