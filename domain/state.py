@@ -45,7 +45,7 @@ class RunInfo(TypedDict):
     question: str
     language: str  # a code; "und" stands for "as the question", where its script does not tell
     today: str
-    attempt: int  # how often it was resumed after it had ended
+    attempt: int  # how often a verdict was set aside for a failed control
     attachments: list[Attachment]
     earlier: Earlier | None
 

@@ -60,9 +60,10 @@ def reopening(state: RunState, reply: object = None) -> Update:
     update: Update = {"reply": reply if outcome({**state, "stop": None}) == "paused" else None}
     if not stop and not unverified:
         return update
-    update |= {"stop": None, "run": {**state["run"], "attempt": state["run"]["attempt"] + 1}}
-    if unverified:
-        return update | {"judgements": state["judgements"][:-1]}
+    update["stop"] = None
+    if unverified:  # the one reply that is paid for and yet must be asked for again
+        run = {**state["run"], "attempt": state["run"]["attempt"] + 1}
+        return update | {"run": run, "judgements": state["judgements"][:-1]}
     if stop and stop["kind"] == "no_evidence" and update["reply"] is None:
         again = {each["question"]: each["queries"] for each in state["explorations"]}
         return update | {"explorations": planned(state, again.items())}

@@ -31,8 +31,7 @@ async def settle(caller: Caller, entry: Entry, journal: Journal) -> None:
                     await journal.write(entry)
                 raise
             entry.reply = earlier.usable
-            await journal.write(entry)
-            return
+            break
         reply, repair = _examined(answer, request)
         if repair and repair.kind == "unreadable":
             entry.calls[-1]["ok"] = False
@@ -52,8 +51,10 @@ async def settle(caller: Caller, entry: Entry, journal: Journal) -> None:
             await journal.write(Entry(calls=entry.calls))  # a resume starts afresh
             code = "unreadable" if repair.kind == "objection" else repair.kind
             raise caller.stopped(code, one_line(repair.problem, caller.connection.target))
-        if entry.reply is not None:
-            entry.repair = None
+        if entry.reply is None:
+            await journal.write(entry)
+    entry.repair = None
+    with suppress(OSError):  # the reply is paid for, and the state may yet hold it
         await journal.write(entry)
 
 

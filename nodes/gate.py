@@ -51,4 +51,4 @@ async def _grade(state: RunState, run: Run) -> Judgement:
         return Objection(problem, fatal=True) if problem else None
 
     reply = await run.ask("gate", GateReply, view, round=position["round"], review=review)
-    return judge(reply, rubric, control, position, run.model_name("gate"))
+    return judge(reply, rubric, control, position, run.answered_by)

@@ -40,4 +40,4 @@ async def synthesize(state: RunState, run: Run) -> Update:
         return unknown_citations([*overview, *reply.paragraphs], state["passages"])
 
     reply = await run.ask("synthesize", SynthesizeReply, view, round=current_round(state), review=review)
-    return {"positions": [*state["positions"], next_position(state, reply, run.model_name("synthesize"))]}
+    return {"positions": [*state["positions"], next_position(state, reply, run.answered_by)]}

@@ -45,8 +45,10 @@ class Run:
         """The smallest among these roles' models."""
         return min([await self.session.models.window(role, self.settings, self.session.keys) for role in roles])
 
-    def model_name(self, role: Role) -> str:
-        return self.session.models.name(role, self.settings)
+    @property
+    def answered_by(self) -> str:
+        """The model behind the last reply, which may have been kept from before a resume replaced that model."""
+        return next(call["model"] for call in reversed(self.log.calls) if call["ok"])
 
 
 def unknown_citations(entries: Iterable[Cited | ParagraphReply], offered: Iterable[str]) -> Objection | None:

@@ -119,10 +119,9 @@ def test_after_a_stop_the_request_starts_afresh_and_its_cost_is_kept(asker, serv
     assert [call["ok"] for call in asker.log.calls] == [False, False, True]
 
 
-def test_a_call_is_logged_even_if_the_journal_cannot_be_written(asker, server):
+def test_a_reply_is_kept_even_if_the_journal_cannot_be_written(asker, server):
     server.reply = lambda _: (asker.folder / "vault").write_text("not a folder") and GOOD
-    with pytest.raises(OSError):
-        asker.ask()
+    assert asker.ask().model_dump() == GOOD
     assert [call["ok"] for call in asker.log.calls] == [True]
 
 
