@@ -1,5 +1,7 @@
 """The first node: tell a new question from a follow-up, an answer in the chat, or a resume."""
 
+import asyncio
+
 from langchain_core.messages import HumanMessage
 from langgraph.config import get_config
 from langgraph.runtime import get_runtime
@@ -35,6 +37,11 @@ async def intake(state: State, default: Host) -> Update:
         if not has_run:
             raise UsageError("There is no run to resume on this thread.")
         update = reopening(state, resume.get("answer") if isinstance(resume, dict) else None)
+        host = host_of(config, default)
+        # Stored now, since the run may pause or be killed before any step has stored them.
+        update["settings"] = host.policy.stored(host.policy.later(state["settings"], runtime.context))
+        if session := host.sessions.get(state["run"]["uid"]):
+            await asyncio.to_thread(session.read_keys)
         after = applied(state, update)
         waits = next_phase(after) == "approve"  # the user gate may ask before any step has written an output
         return {**(output(after, Places(state["run_dir"], None, None)) if waits else NO_OUTPUT), **update}

@@ -12,6 +12,7 @@ from langgraph.types import Command, StateSnapshot
 
 from ..domain.events import Event
 from ..domain.notices import UsageError
+from ..domain.progress import next_phase
 from ..domain.result import Output, Places
 from ..domain.settings import REPLACEABLE, Settings
 from ..domain.state import RunState
@@ -64,7 +65,9 @@ class Runner:
                 return Command(resume={snapshot.interrupts[0].id: answer})
             if answer is not None:
                 return {"resume": {"answer": answer}}
-            return None if snapshot.next and not state["stop"] else {"resume": True}
+            replaces_at_gate = next_phase(state) == "approve" and context.model_fields_set - here.keys()
+            # Not `next`: it leaves out a step that had finished, whose writes a new input would discard.
+            return None if snapshot.tasks and not state["stop"] and not replaces_at_gate else {"resume": True}
 
         return await self._drive(folder, context, next_input)
 

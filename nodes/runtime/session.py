@@ -56,15 +56,24 @@ class Session:
         self.shown_folder = str(self.folder) if host.policy.shows_paths else ""
         self.vault = Vault(self.folder, store, info["uid"])
         self.models = Models(supplied=host.models, vault=self.vault)
-        self.keys = variables(self.root)
+        self.keys: dict[str, str] = {}
         self.indexed: IndexedFiles | None = None  # handed over by the start, to spare a second walk
         self.announced = False
         self._record = read_record(self.folder) or fresh
         self._host, self._info = host, info
-        self._secrets = {name: key for name in SECRETS if (key := self.keys.get(PREFIX + name.upper()))}
+        self._secrets: dict[str, str] = {}
         self._library: asyncio.Task[Library] | None = None
         self._calls: dict[str, Call] = {}
         self._written: dict[str, int] = {}
+        self.read_keys()
+
+    def read_keys(self) -> None:
+        """Done again at a resume, since the user may have mended .env. It blocks."""
+        before, self.keys = self.keys, variables(self.root)
+        for name in SECRETS:
+            variable = PREFIX + name.upper()
+            if (key := self.keys.get(variable)) and key != before.get(variable):
+                self._secrets[name] = key
 
     def with_secrets(self, settings: Settings) -> Settings:
         """No key is stored, so one that came with an earlier call in this process is remembered here."""
