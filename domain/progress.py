@@ -32,7 +32,7 @@ def loop_is_over(state: RunState) -> bool:
 
 
 def outcome(state: RunState) -> Outcome:
-    if loop_is_over(state):
+    if loop_is_over(state) and not state["stop"]:  # a run whose files could not be written is no success
         verdict = state["judgements"][-1]["verdict"]
         return "passed" if verdict == "PASS" else "unverified" if verdict == "UNVERIFIED" else "capped"
     return "paused" if next_phase(state) == "approve" else "incomplete"

@@ -2,8 +2,8 @@
 
 import asyncio
 import sqlite3
-from collections.abc import AsyncIterator, Callable
-from contextlib import ExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import ExitStack, aclosing, asynccontextmanager
 from pathlib import Path
 from typing import Any, cast
 
@@ -13,16 +13,15 @@ from langgraph.types import Command, StateSnapshot
 from ..domain.events import Event
 from ..domain.notices import UsageError
 from ..domain.progress import next_phase
-from ..domain.result import Output, Places
+from ..domain.result import Approval, Output
 from ..domain.settings import REPLACEABLE, Settings
 from ..domain.state import RunState
 from ..domain.updates import applied
 from ..nodes.runtime.host import Host
 from ..nodes.start import start
-from ..reports.summary import output
 from ..storage.checkpoints import CHECKPOINT_FILE, open_checkpointer
 from ..storage.environment import checked_settings, folders, load_settings
-from ..storage.runs import exclusively, find_run
+from ..storage.runs import exclusively, find_run, make_ready, unwritable
 from .intake import OPENED_KEY, Opened
 from .result import Result
 from .steps import HOST_KEY, check_format, disk_stop
@@ -79,23 +78,41 @@ class Runner:
         opened: Opened | None = None,
     ) -> Result:
         config = self._config({OPENED_KEY: opened})
-        state = applied(cast(RunState, {}), opened) if opened else None
+        state: Any = None  # the latest, which a checkpointer that fails does not have
+        has_worked = False
         try:
             async with self._opened(folder, lock=True) as durable:
-                snapshot = await durable.aget_state(config)
-                state = state or self._state(snapshot, folder)
-                async for event in durable.astream(
-                    next_input(snapshot), config, context=context, stream_mode="custom", durability="sync"
-                ):
-                    if self._on_event:
-                        self._on_event(cast(Event, event))
+                input = next_input(await durable.aget_state(config))
+                stream: Any = durable.astream(
+                    input, config, context=context, stream_mode=["custom", "values"], durability="sync"
+                )
+                async with aclosing(stream):
+                    async for mode, chunk in stream:
+                        if mode == "values":
+                            state = chunk
+                            continue
+                        has_worked = True
+                        if self._on_event:
+                            self._on_event(cast(Event, chunk))
                 snapshot = await durable.aget_state(config)
         except sqlite3.Error as error:
-            if state is None:
-                raise UsageError(f"The checkpoints of run {folder.name} cannot be opened: {error}.") from None
-            return Result(**output({**state, "stop": disk_stop(error)}, Places(str(folder), None, None)), approval=None)
-        values = {key: snapshot.values[key] for key in Output.__annotations__}
-        return Result(**values, approval=snapshot.interrupts[0].value if snapshot.interrupts else None)
+            if not has_worked:
+                raise UsageError(
+                    f"The checkpoints of run {folder.name} cannot be opened or written: {error}."
+                ) from None
+            return _result(state if _is_settled(state) else await self._wind_up(state, context, error))
+        finally:
+            for session in list(self._host.sessions.values()):
+                await session.close_library()
+        return _result(snapshot.values, snapshot.interrupts[0].value if snapshot.interrupts else None)
+
+    async def _wind_up(self, state: Any, context: Settings | None, error: Exception) -> Mapping[str, Any]:
+        """Reports what there is, with no checkpointer."""
+        session = self._host.sessions.get(state["run"]["uid"])
+        ending = {"stop": disk_stop(error), "calls": session.all_calls(state["calls"]) if session else state["calls"]}
+        stopped = Opened({key: state[key] for key in RunState.__annotations__} | ending)
+        question = state["run"]["question"]
+        return await graph.ainvoke({"question": question}, self._config({OPENED_KEY: stopped}), context=context)
 
     def _find(self, reference: str) -> tuple[Path, dict[str, Any]]:
         """The run's folder, and the paths that hold here, since a project may have been moved."""
@@ -121,6 +138,19 @@ class Runner:
     async def _opened(folder: Path, *, lock: bool) -> AsyncIterator[Graph]:
         with ExitStack() as held:
             if lock:
-                await asyncio.to_thread(held.enter_context, exclusively(folder))
+                try:
+                    await asyncio.to_thread(held.enter_context, exclusively(folder))
+                    await asyncio.to_thread(make_ready, folder)
+                except OSError as error:
+                    raise unwritable(error) from None
             async with open_checkpointer(folder) as checkpointer:
                 yield graph.copy({"checkpointer": checkpointer})
+
+
+def _is_settled(values: Mapping[str, Any]) -> bool:
+    """No resume can change the outcome, and the report has been written."""
+    return values.get("outcome") in ("passed", "capped")
+
+
+def _result(values: Mapping[str, Any], approval: Approval | None = None) -> Result:
+    return Result(**{key: values[key] for key in Output.__annotations__}, approval=approval)

@@ -37,9 +37,9 @@ def _publish(state: RunState, session: Session) -> Output:
     try:
         return _write(applied(state, {"notices": [why]}), session, session.folder / FALLBACK_REPORT)
     except OSError as error:
-        return _write(
-            applied(state, {"notices": [notice("run.report_not_saved", cause=error.strerror)]}), session, None
-        )
+        unsaved = notice("run.report_not_saved", cause=error.strerror)
+        told = {"notices": [unsaved]} if state["stop"] else {"stop": {"kind": "storage", "cause": unsaved}}
+        return _write(applied(state, told), session, None)
 
 
 def _write(state: RunState, session: Session, path: Path | None) -> Output:

@@ -24,6 +24,7 @@ from ..sources.reading.decoding import decode
 from ..sources.retrievers import named_retrievers
 from ..sources.web import check_search
 from ..storage.environment import folders, variables
+from ..storage.runs import unwritable
 from ..storage.vault import source_key
 from .runtime.host import Host
 from .runtime.session import index_files, read_attachments, session_for
@@ -62,15 +63,18 @@ async def start(
         "attachments": [{"name": name, "key": f"attachments/{number}"} for number, name in enumerate(attachments)],
         "earlier": _as_earlier(follows) if follows else None,
     }
-    session = await session_for(host, info, settings, store)
+    try:
+        session = await session_for(host, info, settings, store)
+        for each in info["attachments"]:
+            await session.vault.put(each["key"], base64.b64encode(attachments[each["name"]]).decode())
+        if follows and earlier_vault:
+            for key in {source_key(passage["digest"]) for passage in follows["passages"].values()}:
+                if text := await earlier_vault.get(key):
+                    await session.vault.put(key, text)
+    except OSError as error:
+        raise unwritable(error) from None
     session.with_secrets(settings)
     session.indexed = indexed
-    for each in info["attachments"]:
-        await session.vault.put(each["key"], base64.b64encode(attachments[each["name"]]).decode())
-    if follows and earlier_vault:
-        for key in {source_key(passage["digest"]) for passage in follows["passages"].values()}:
-            if text := await earlier_vault.get(key):
-                await session.vault.put(key, text)
     inventory = indexed[1]
     opened = opening({**info, "id": session.folder.name}, settings) | {"settings": host.policy.stored(settings)}
     return opened | {"local_files": inventory.files, "skipped": inventory.skipped}

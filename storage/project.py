@@ -4,7 +4,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from .files import write_atomically
+from .files import remove_drafts, write_atomically
 
 RUNS_FOLDER = ".ai-pir-runs"
 REPORTS_FOLDER = Path("docs", "deepthink")
@@ -36,5 +36,6 @@ def project_report_path(root: Path, run_id: str) -> Path:
 
 
 def write_report(path: Path, markdown: str, html: str) -> None:
+    remove_drafts(path.parent, f"{path.stem}.*")
+    write_atomically(path.with_suffix(".html"), html)  # first, so that no report names a file that is not there
     write_atomically(path, markdown)
-    write_atomically(path.with_suffix(".html"), html)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, TypedDict
 from filelock import FileLock, Timeout
 
 from ..domain.notices import UsageError
-from .files import write_atomically
+from .files import remove_drafts, write_atomically
 from .project import RUNS_FOLDER, ignore_run_folders, in_git_work_tree, project_report_path
 
 if TYPE_CHECKING:
@@ -55,7 +55,11 @@ def claim_folder(root: Path, cache_dir: Path, run_id: str, record: Record) -> Pa
             continue
         with suppress(FileExistsError):
             folder = _make_folder(name, in_project, in_cache)
-            write_atomically(folder / RECORD_FILE, json.dumps(record, ensure_ascii=False))
+            try:
+                write_atomically(folder / RECORD_FILE, json.dumps(record, ensure_ascii=False))
+            except OSError:
+                folder.rmdir()
+                raise
             if folder.parent == in_project and in_git_work_tree(root):
                 with suppress(PermissionError):
                     ignore_run_folders(root)
@@ -116,6 +120,18 @@ def exclusively(folder: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def make_ready(folder: Path) -> None:
+    """Clears what a killed process left, and raises OSError now if nothing that is paid for could be kept."""
+    remove_drafts(folder, "*")
+    write_atomically(folder / RECORD_FILE, (folder / RECORD_FILE).read_bytes())
+
+
+def unwritable(error: OSError) -> UsageError:
+    return UsageError(
+        f"The run's folder cannot be written ({error.strerror}); free some space or mend its permissions."
+    )
 
 
 def is_working(folder: Path) -> bool:
