@@ -3,12 +3,13 @@
 Prose written by a model cites passages inline, as `[E3]`; see `citations.py`.
 """
 
-from typing import Any, Literal
+from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
 from .evidence import Passage, SourceProblem
 from .notices import Notice, Stop
+from .settings import Role
 from .usage import Call
 
 FORMAT_VERSION = 1
@@ -48,6 +49,8 @@ class RunInfo(TypedDict):
     attempt: int  # how often a verdict was set aside for a failed control
     attachments: list[Attachment]
     earlier: Earlier | None
+    # Roles played by a model object of the user's, each with the name that the settings gave it meanwhile.
+    own_models: NotRequired[dict[Role, str]]
 
 
 class Criterion(TypedDict):

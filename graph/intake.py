@@ -31,7 +31,7 @@ async def intake(state: State, default: Host) -> Update:
         return NO_OUTPUT | opened
     has_run = "run" in state
     if has_run:
-        check_format(state)
+        check_format(state["run"]["format"])
 
     if resume := state.get("resume"):
         if not has_run:

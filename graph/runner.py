@@ -42,6 +42,7 @@ class Runner:
                 earlier = self._state(await durable.aget_state(self._config()), folder)
             if not earlier["positions"]:
                 raise UsageError(f"Run {folder.name} has no conclusion to follow up; resume it first.")
+            self._check_own_models(earlier)
             # The sources and models carry over; the rubric and how the user is asked are each run's own.
             own = {"rubric_text", "lenses", "unattended", "solo"}
             inherited = {name: value for name, value in earlier["settings"].items() if name not in own}
@@ -60,6 +61,10 @@ class Runner:
             state = self._state(snapshot, folder)
             if answer is not None and (state["approved"] or not state["brief"]):
                 raise UsageError(f"Run {folder.name} is not at the user gate; resume it without an answer.")
+            values = snapshot.values
+            if _is_settled(values) and values["run_dir"] == str(folder) and Path(values["report_path"]).exists():
+                return None  # nothing runs, so a report that the user has written in stays as it is
+            self._check_own_models(state)
             if answer is not None and snapshot.interrupts:
                 return Command(resume={snapshot.interrupts[0].id: answer})
             if answer is not None:
@@ -82,7 +87,7 @@ class Runner:
         has_worked = False
         try:
             async with self._opened(folder, lock=True) as durable:
-                input = next_input(await durable.aget_state(config))
+                input = await asyncio.to_thread(next_input, await durable.aget_state(config))
                 stream: Any = durable.astream(
                     input, config, context=context, stream_mode=["custom", "values"], durability="sync"
                 )
@@ -114,10 +119,22 @@ class Runner:
         question = state["run"]["question"]
         return await graph.ainvoke({"question": question}, self._config({OPENED_KEY: stopped}), context=context)
 
+    def _check_own_models(self, state: RunState) -> None:
+        """What was shown only to a user's own model must not go to the default one unasked."""
+        stored, named = checked_settings(state["settings"]), self._given.model_fields_set
+        for role, unused in state["run"].get("own_models", {}).items():
+            is_named = "model" in named or self._given.model_for(role) != self._given.model
+            if role not in self._host.models and not is_named and stored.model_for(role) == unused:
+                raise UsageError(
+                    f"Run {state['run']['id']} used your own model object for {role}; "
+                    "pass it again as models=, or name another with --model."
+                )
+
     def _find(self, reference: str) -> tuple[Path, dict[str, Any]]:
         """The run's folder, and the paths that hold here, since a project may have been moved."""
         root, cache_dir = folders(load_settings(self._given))
-        folder, _ = find_run(root, cache_dir, reference)
+        folder, record = find_run(root, cache_dir, reference)
+        check_format(record["format"])  # before its checkpoints are touched, which this version may not read
         if not (folder / CHECKPOINT_FILE).exists():
             raise UsageError(f"Run {folder.name} was started on a graph or server; go on with it there, on its thread.")
         return folder, {"root": root, "cache_dir": cache_dir}
@@ -129,9 +146,7 @@ class Runner:
     def _state(snapshot: StateSnapshot, folder: Path) -> RunState:
         if "run" not in snapshot.values:
             raise UsageError(f"Run {folder.name} was stopped before its first step; ask the question again.")
-        state = cast(RunState, snapshot.values)
-        check_format(state)
-        return state
+        return cast(RunState, snapshot.values)
 
     @staticmethod
     @asynccontextmanager

@@ -97,13 +97,13 @@ def disk_stop(error: Exception) -> Stop:
     return {"kind": "storage", "cause": notice("run.disk", cause=getattr(error, "strerror", None) or error)}
 
 
-def check_format(state: RunState) -> None:
-    if (stored := state["run"]["format"]) > FORMAT_VERSION:
+def check_format(stored: int) -> None:
+    if stored > FORMAT_VERSION:
         raise UsageError(f"This run is stored in format {stored}, by a newer deepthink; upgrade to open it.")
 
 
 async def _run_for(state: RunState, default: Host) -> Run:
-    check_format(state)
+    check_format(state["run"]["format"])
     config, runtime = get_config(), get_runtime()
     host, configurable = host_of(config, default), config.get("configurable", {})
     settings = host.policy.later(state["settings"], runtime.context)

@@ -62,6 +62,7 @@ async def start(
         "attempt": 0,
         "attachments": [{"name": name, "key": f"attachments/{number}"} for number, name in enumerate(attachments)],
         "earlier": _as_earlier(follows) if follows else None,
+        "own_models": {role: settings.model_for(role) for role in host.models},
     }
     try:
         session = await session_for(host, info, settings, store)
