@@ -15,7 +15,7 @@ from ...domain.notices import notice
 from ..document import Document, Link, Unreadable
 from . import text_document
 from .dates import stated_date
-from .declared import decode_declared
+from .decoding import decode, decode_page
 from .html_text import one_line, render, simplify
 
 # Importing trafilatura would tell the user about SOCKS support in a downloader that is not used.
@@ -58,7 +58,8 @@ _PUBLISHED_JSON = re.compile(r'"datePublished"\s*:\s*"([^"]{8,40})"')
 
 
 def read_html(data: bytes, *, source: str, kind: SourceKind, charset: str | None = None) -> Document:
-    tree = _parse(_CONTROL_REFERENCES.sub("", _CONTROLS.sub("", decode_declared(data, charset))), kind)
+    markup = decode_page(data, charset, source) if kind == "web" else decode(data)
+    tree = _parse(_CONTROL_REFERENCES.sub("", _CONTROLS.sub("", markup)), kind)
     title = one_line(tree.xpath("string((//title[not(ancestor::svg)])[1])") or tree.xpath("string(//h1)"))
     published = _published(tree)
     base = tree.xpath("string(//base/@href)")

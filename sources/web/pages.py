@@ -11,7 +11,7 @@ from yarl import URL
 from ...domain.notices import notice
 from ..document import Document, Unreadable
 from ..reading import read_document
-from ..reading.declared import decode_declared
+from ..reading.decoding import decode_page
 from ..reading.html import read_html
 from .addresses import Forbidden, canonical, parse
 from .archive import Archive
@@ -110,6 +110,6 @@ def _document(reply: Reply, source: str) -> Document:
             raise Unreadable(notice("web.unparsable")) from None
     else:
         declared = reply.charset and media_type.startswith("text/") and not reply.body.startswith(b"PK\x03\x04")
-        data = decode_declared(reply.body, reply.charset).encode(errors="ignore") if declared else reply.body
+        data = decode_page(reply.body, reply.charset, source).encode() if declared else reply.body
         page = read_document(data, source=source, kind="web", media_type=media_type)
     return replace(page, retrieved=retrieval_time())

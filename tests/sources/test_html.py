@@ -98,22 +98,31 @@ def test_a_date_is_stated_or_absent(head, published):
     ("text", "saved", "declared"),
     [
         (JAPANESE, "cp932", "Shift_JIS"),
-        ("価格", "cp932", "x-sjis"),
+        ("価格", "cp932", "shift_jis"),
+        (JAPANESE, "cp932", "x-sjis"),
         ("潮力発電の費用", "euc_jp", "EUC-JP"),
         ("潮力発電の費用", "iso2022_jp", "ISO-2022-JP"),
         ("Цена", "cp1251", "windows-1251"),
         ("Größe: 5 € – “gut”", "cp1252", "iso-8859-1"),
-        (JAPANESE, "utf-8", "Shift_JIS"),
-        ("Größe: 5 €", "utf-8", "iso-8859-1"),
-        (JAPANESE, "cp932", "utf-8"),
         (JAPANESE, "utf-16", "utf-8"),
         (JAPANESE, "utf-8-sig", "utf-16"),
     ],
 )
 def test_text_is_intact_however_the_page_was_saved(kind, text, saved, declared):
-    meta = f'<meta http-equiv="Content-Type" content="text/html; charset={declared}">'
-    page = f"<html><head>{meta}</head><body><p>{text}</p></body></html>".encode(saved)
-    assert read_html(page, source=SOURCE, kind=kind).text == text
+    assert read_html(declaring(declared, text).encode(saved), source=SOURCE, kind=kind).text == text
+
+
+@pytest.mark.parametrize(
+    ("text", "saved", "declared"),
+    [(JAPANESE, "utf-8", "Shift_JIS"), ("Größe: 5 €", "utf-8", "iso-8859-1"), (JAPANESE, "cp932", "utf-8")],
+)
+def test_a_file_saved_anew_with_its_old_declaration_is_intact(text, saved, declared):
+    assert read_html(declaring(declared, text).encode(saved), source=SOURCE, kind="local").text == text
+
+
+def declaring(charset, text):
+    meta = f'<meta http-equiv="Content-Type" content="text/html; charset={charset}">'
+    return f"<html><head>{meta}</head><body><p>{text}</p></body></html>"
 
 
 @pytest.mark.parametrize("text", [JAPANESE, "Die Größe der Anlage wächst, später auch für Köln."])
