@@ -20,7 +20,7 @@ from deepthink.models.request import Objection, Prompt, Reply, Request
 from deepthink.nodes.runtime.host import Host
 from deepthink.nodes.runtime.run import Run
 from deepthink.nodes.runtime.session import Session
-from deepthink.prompts import _ENVIRONMENT
+from deepthink.prompts import ENVIRONMENT
 from deepthink.reports.wording import say
 from deepthink.storage.checkpoints import open_checkpointer
 from deepthink.storage.environment import load_settings
@@ -37,7 +37,7 @@ class _SharedBudget(Host):
     meter: Meter = field(default_factory=Meter)
 
     def hold(self, uid: str, session: Session) -> Session:
-        session.models._meter = self.meter
+        session.models.meter = self.meter
         return super().hold(uid, session)
 
 
@@ -116,7 +116,7 @@ class Bench:
         review: Callable[[Reply], Objection | None],
     ) -> tuple[Reply, list[Call]]:
         """One call with a prompt of evals/prompts, which may include the product's parts. Raises Stopped."""
-        template, run = _ENVIRONMENT.from_string(_PROMPTS[name]), self.run(info, model)
+        template, run = ENVIRONMENT.from_string(_PROMPTS[name]), self.run(info, model)
 
         def prompt(share: float) -> Prompt:
             parts: Any = template.make_module({**view(share), "run": info, "instructions": []})

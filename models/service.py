@@ -29,7 +29,7 @@ class Models:
     def __init__(self, *, supplied: "Mapping[Role, BaseChatModel]", vault: Vault) -> None:
         self._supplied = supplied
         self._vault = vault
-        self._meter = Meter()
+        self.meter = Meter()
         self._connections: dict[object, Connection] = {}
 
     def name(self, role: Role, settings: Settings) -> str:
@@ -53,19 +53,19 @@ class Models:
         journal = Journal(self._vault, request.step, schema_text(request.schema), request.prompt(1.0))
         entry = await journal.read()
         log.calls.extend(entry.calls)
-        self._meter.add([*spent, *entry.calls])
+        self.meter.add([*spent, *entry.calls])
 
         def record(call: Call) -> None:
             entry.calls.append(call)
             log.calls.append(call)
-            self._meter.add([call])
+            self.meter.add([call])
 
         if entry.reply is None:
             connection = await self._connection(request.role, settings, keys)
             from .calling import Caller
             from .repairing import settle
 
-            await settle(Caller(request, connection, settings, self._meter, record), entry, journal)
+            await settle(Caller(request, connection, settings, self.meter, record), entry, journal)
         log.notices.extend(warning for warning in entry.notices if warning not in log.notices)
         return request.schema.model_validate(entry.reply)
 

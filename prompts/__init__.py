@@ -21,7 +21,7 @@ def _as_data(value: object) -> str:
     return _OUR_TAG.sub("&lt;", str(value))
 
 
-_ENVIRONMENT = Environment(
+ENVIRONMENT = Environment(
     loader=DictLoader(_SOURCES),
     undefined=StrictUndefined,
     finalize=_as_data,
@@ -29,12 +29,12 @@ _ENVIRONMENT = Environment(
     lstrip_blocks=True,
     keep_trailing_newline=True,
 )
-_ENVIRONMENT.filters["place"] = describe_location
-_ENVIRONMENT.filters["attribute"] = lambda text: re.sub(r'["<>\s]+', " ", text)[:300]
+ENVIRONMENT.filters["place"] = describe_location
+ENVIRONMENT.filters["attribute"] = lambda text: re.sub(r'["<>\s]+', " ", text)[:300]
 
 
 def render(role: str, **values: object) -> tuple[str, str]:
     """The system and the user message."""
-    template = _ENVIRONMENT.get_template(role)
+    template = ENVIRONMENT.get_template(role)
     system, user = ("".join(template.blocks[name](template.new_context(values))) for name in ("system", "user"))
     return system.strip(), user.strip()
