@@ -34,8 +34,11 @@ def _dispatch(argv: list[str]) -> int:
         command, arguments = parse(argv)
         module, function = command.handler.split(":")
         return getattr(import_module(f".{module}", __package__), function)(arguments)
-    except (UsageError, OSError) as error:
-        complain(str(error))
+    except Exception as error:
+        is_users = isinstance(error, UsageError | OSError)
         if "--json" in argv:
-            print_json({"outcome": "error", "cause": {"kind": "setup", "message": str(error)}})
+            print_json({"outcome": "error", "cause": {"kind": "setup" if is_users else "crash", "message": str(error)}})
+        if not is_users:
+            raise
+        complain(str(error))
         return WRONG_USE
