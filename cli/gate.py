@@ -14,9 +14,9 @@ from ..domain.notices import UsageError
 from ..domain.result import Approval
 from ..domain.rubric_text import RubricError, parse_rubric
 from ..reports.wording import say
+from ..sources.reading.given import file_text
 from ..storage.files import write_atomically
 from .gate_view import choices_view, gate_view, rubric_view
-from .inputs import file_text
 from .keyboard import discard_typed_ahead, read_reply
 from .screen import err, said, text
 

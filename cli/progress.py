@@ -33,8 +33,6 @@ class Progress:
 
     def start(self) -> None:
         self._since = time.monotonic()
-        if self.run is None:
-            self._log(said("starting", self.language))
 
     def stop(self, *, finished: bool) -> None:
         self._elapsed, self._since = self._seconds(), None

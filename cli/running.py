@@ -12,12 +12,13 @@ from ..domain.result import Approval
 from ..domain.rubric_text import parse_rubric
 from ..reports.wording import say
 from ..sources.local import check_paths
+from ..sources.reading.given import file_text
 from . import statuses
 from .arguments import Arguments
 from .ending import as_json, print_how_to_answer, print_labelled, print_summary, resume_command
 from .gate import Gate
 from .gate_view import gate_view
-from .inputs import file_text, typed_text
+from .inputs import typed_text
 from .keyboard import can_ask
 from .progress import progress_for
 from .project import Project, StoredRun

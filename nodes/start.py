@@ -20,7 +20,7 @@ from ..domain.state import FORMAT_VERSION, Earlier, RunInfo, RunState
 from ..domain.updates import Update, opening
 from ..models import check_models
 from ..sources.local import check_paths
-from ..sources.reading.decoding import decode
+from ..sources.reading.given import file_text
 from ..sources.retrievers import named_retrievers
 from ..sources.web import check_search
 from ..storage.environment import folders, variables
@@ -31,8 +31,6 @@ from .runtime.session import index_files, read_attachments, session_for
 
 if TYPE_CHECKING:
     from langgraph.store.base import BaseStore
-
-_LARGEST_RUBRIC_FILE = 1_000_000
 
 
 async def start(
@@ -89,7 +87,7 @@ def _checked_settings(context: BaseModel | None, host: Host, solo_word: bool) ->
     if settings.no_web and (settings.url or settings.databases):
         raise UsageError("no_web (--no-web) sends nothing to the web, so it cannot be used with url or databases.")
     check_paths(settings.docs)
-    rubric_text = settings.rubric_text or _read_rubric_file(settings)
+    rubric_text = settings.rubric_text or (file_text(settings.rubric) if settings.rubric else None)
     if rubric_text is not None:
         parse_rubric(rubric_text)
     keys = variables(root)
@@ -98,19 +96,6 @@ def _checked_settings(context: BaseModel | None, host: Host, solo_word: bool) ->
         check_search(settings, keys)
         named_retrievers(settings.databases)
     return settings.model_copy(update={"solo": settings.solo or solo_word, "rubric": None, "rubric_text": rubric_text})
-
-
-def _read_rubric_file(settings: Settings) -> str | None:
-    if settings.rubric is None:
-        return None
-    try:
-        with settings.rubric.open("rb") as file:
-            data = file.read(_LARGEST_RUBRIC_FILE + 1)
-    except OSError as error:
-        raise UsageError(f"Cannot read the rubric {settings.rubric}: {error.strerror}.") from None
-    if len(data) > _LARGEST_RUBRIC_FILE:
-        raise UsageError(f"The rubric {settings.rubric} is over the limit of 1 MB.")
-    return decode(data)
 
 
 def _as_earlier(state: RunState) -> Earlier:
