@@ -83,23 +83,25 @@ class Runner:
         opened: Opened | None = None,
     ) -> Result:
         config = self._config({OPENED_KEY: opened})
-        state: Any = None  # the latest, which a checkpointer that fails does not have
-        has_worked = False
+        state: Any = {}  # kept up here too, since a checkpointer that fails does not have the latest
+        has_worked, approval = False, None
         try:
             async with self._opened(folder, lock=True) as durable:
-                input = await asyncio.to_thread(next_input, await durable.aget_state(config))
+                snapshot = await durable.aget_state(config)
+                state, input = snapshot.values, await asyncio.to_thread(next_input, snapshot)
                 stream: Any = durable.astream(
-                    input, config, context=context, stream_mode=["custom", "values"], durability="sync"
+                    input, config, context=context, stream_mode=["custom", "updates"], durability="sync"
                 )
                 async with aclosing(stream):
                     async for mode, chunk in stream:
-                        if mode == "values":
-                            state = chunk
+                        if mode == "updates":
+                            for update in (each for node, each in chunk.items() if node in graph.nodes):
+                                state = applied(state, update or {})
+                            approval = next((each.value for each in chunk.get("__interrupt__", ())), approval)
                             continue
                         has_worked = True
                         if self._on_event:
                             self._on_event(cast(Event, chunk))
-                snapshot = await durable.aget_state(config)
         except sqlite3.Error as error:
             if not has_worked:
                 raise UsageError(
@@ -109,7 +111,7 @@ class Runner:
         finally:
             for session in list(self._host.sessions.values()):
                 await session.close_library()
-        return _result(snapshot.values, snapshot.interrupts[0].value if snapshot.interrupts else None)
+        return _result(state, approval)
 
     async def _wind_up(self, state: Any, context: Settings | None, error: Exception) -> Mapping[str, Any]:
         """Reports what there is, with no checkpointer."""

@@ -32,10 +32,6 @@ class Models:
         self.meter = Meter()
         self._connections: dict[object, Connection] = {}
 
-    def name(self, role: Role, settings: Settings) -> str:
-        chat = supplied_for(role, self._supplied)
-        return settings.model_for(role) if chat is None else describe(chat).label
-
     async def window(self, role: Role, settings: Settings, keys: Mapping[str, str]) -> int:
         """In tokens, prompt and reply together. Raises Stopped if the model cannot be had."""
         return (await self._connection(role, settings, keys)).window.usable

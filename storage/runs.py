@@ -129,9 +129,7 @@ def make_ready(folder: Path) -> None:
 
 
 def unwritable(error: OSError) -> UsageError:
-    return UsageError(
-        f"The run's folder cannot be written ({error.strerror}); free some space or mend its permissions."
-    )
+    return UsageError(f"The run's folder cannot be written ({error.strerror}); free space or mend its permissions.")
 
 
 def is_working(folder: Path) -> bool:

@@ -107,8 +107,8 @@ def test_models_that_need_the_responses_api_get_it(asker, server):
 
 def test_a_supplied_openai_model_keeps_its_effort_and_adds_no_retries(asker, server):
     asker.supplied["gate"] = ChatOpenAI(model="gpt-5.4", base_url=server.url, api_key=KEY, reasoning_effort="low")
-    assert asker.models.name("gate", Settings()) == "gpt-5.4"
     asker.ask("gate")
+    assert asker.log.calls[0]["model"] == "gpt-5.4"
     assert [(request.model, request.role, request.effort) for request in server.requests] == [
         ("gpt-5.4", "gate", "low")
     ]
