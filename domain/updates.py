@@ -1,6 +1,6 @@
 """How the state starts, how a step's update joins it, and how it is reopened."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from typing import Any, cast
 
 from .explorations import planned
@@ -12,17 +12,18 @@ Update = dict[str, Any]
 Reducer = Callable[[Any, Any], Any]
 
 
-def _merge_by(key: Callable[[Any], Hashable]) -> Reducer:
+def _merge_by(key: Callable[[Any], Any], *, in_order: bool = False) -> Reducer:
     """For lists that parallel steps add to: an item replaces the one with its key. None empties the list."""
 
     def merge(old: list[Any], new: list[Any] | None) -> list[Any]:
-        return [] if new is None else list({key(item): item for item in (*old, *new)}.values())
+        merged = [] if new is None else list({key(item): item for item in (*old, *new)}.values())
+        return sorted(merged, key=key) if in_order else merged
 
     return merge
 
 
 merge_explorations = _merge_by(lambda each: each["number"])
-merge_deliberations = _merge_by(lambda each: (each["round"], each["number"]))
+merge_deliberations = _merge_by(lambda each: (each["round"], each["number"]), in_order=True)
 merge_calls = _merge_by(lambda call: call["id"])
 merge_notices = _merge_by(lambda notice: (notice["code"], *sorted(notice["values"].items())))
 
