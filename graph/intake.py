@@ -41,7 +41,7 @@ async def intake(state: State, default: Host) -> Update:
         # Stored now, since the run may pause or be killed before any step has stored them.
         update["settings"] = host.policy.stored(host.policy.later(state["settings"], runtime.context))
         if session := host.sessions.get(state["run"]["uid"]):
-            await asyncio.to_thread(session.read_keys)
+            await asyncio.to_thread(session.meet_models)
         after = applied(state, update)
         waits = next_phase(after) == "approve"  # the user gate may ask before any step has written an output
         return {**(output(after, Places(state["run_dir"], None, None)) if waits else NO_OUTPUT), **update}

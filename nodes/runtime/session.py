@@ -55,7 +55,6 @@ class Session:
         self.folder: Path = claim_folder(self.root, cache_dir, info["id"], fresh)
         self.shown_folder = str(self.folder) if host.policy.shows_paths else ""
         self.vault = Vault(self.folder, store, info["uid"])
-        self.models = Models(supplied=host.models, vault=self.vault)
         self.keys: dict[str, str] = {}
         self.indexed: IndexedFiles | None = None  # handed over by the start, to spare a second walk
         self.announced = False
@@ -65,10 +64,11 @@ class Session:
         self._library: asyncio.Task[Library] | None = None
         self._calls: dict[str, Call] = {}
         self._written: dict[str, int] = {}
-        self.read_keys()
+        self.meet_models()
 
-    def read_keys(self) -> None:
-        """Done again at a resume, since the user may have mended .env. It blocks."""
+    def meet_models(self) -> None:
+        """Done again at a resume, since the user may have mended .env or the server's window. It blocks."""
+        self.models = Models(supplied=self._host.models, vault=self.vault)
         before, self.keys = self.keys, variables(self.root)
         for name in SECRETS:
             variable = PREFIX + name.upper()
