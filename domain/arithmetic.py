@@ -115,7 +115,7 @@ def _meanings(left: list[Token], result: Figure, reading: Reading, prose: str) -
     if _ROUNDED_UP.search(prose, result.start, result.end + 30):
         yield math.ceil(value)
     for name, scale in (("千", 1e3), ("百万", 1e6)):  # a table's unit, written on one side only
-        if result.text.endswith(name) and all(each.text[-1].isdecimal() for each in inputs):
+        if result.text.endswith(name) and all(each.text[-1].isdecimal() or each.text[-1] in "%割" for each in inputs):
             yield value * scale
         if result.text[-1].isdecimal() and inputs[0].text.endswith(name) and not prose.startswith("円", result.end):
             yield value / scale

@@ -23,3 +23,8 @@ class Calculation(BaseModel):
     column: str | None = Field(description="Null to count rows.")
     filters: list[Filter] = Field(max_length=6)
     group_by: list[Grouping] = Field(max_length=2)
+
+    def in_brief(self) -> str:
+        filters = (f"{each.column} {each.operator} {each.value}" for each in self.filters)
+        groups = (f"/ {each.column}" for each in self.group_by)
+        return ", ".join([f"{self.operation}({self.column or ''})", *filters, *groups])

@@ -98,7 +98,9 @@ class Known:
             if not expected and all(
                 self._is_free(each, text) or self._is_traced(each, text, scales) for each in inputs
             ):
-                for result in results:
+                # Working in a table's unit names it on each result, and drops it when the result is used again.
+                bare = (re.sub(r"(?<=\d)(?:千|百万)$", "", result.text) for result in results)
+                for result in (*results, *find_figures("; ".join(bare))):
                     self._figures.add(result.readings[0], scales)
         return steps
 

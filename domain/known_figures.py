@@ -42,10 +42,10 @@ class KnownFigures:
             insort(self._sorted["amount"], value * scale)
 
     def has_as_factor(self, figure: Figure) -> bool:
-        """1.15 and 0.85 for a known 15%."""
+        """1.15, 0.85 and 0.15 for a known 15%."""
         kind, value, step = figure.readings[0]
-        change = abs(value - 1) * 100
-        return kind == "amount" and step < 1 and value < 2 and self._between("percent", change - 1e-9, change + 1e-9)
+        is_known = any(self._between("percent", n - 1e-9, n + 1e-9) for n in (abs(value - 1) * 100, value * 100))
+        return kind == "amount" and step < 1 and value < 2 and is_known
 
     def has(self, figure: Figure, prose: str, scales: Iterable[float] = ()) -> bool:
         """`scales` are the units that the prose states for a table of its own."""

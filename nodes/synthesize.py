@@ -37,7 +37,14 @@ async def synthesize(state: RunState, run: Run) -> Update:
         if not reply.paragraphs and (reply.recommendation_changed or not state["positions"]):
             return Objection("The position has no body: `paragraphs` is empty.", fatal=False)
         overview = (reply.conclusion, reply.main_argument, reply.largest_uncertainty, reply.confidence_reason)
-        return unknown_citations([*overview, *reply.paragraphs], state["passages"])
+        return unknown_citations([*overview, *reply.paragraphs], state["passages"]) or _wrong_sums(state, reply)
 
     reply = await run.ask("synthesize", SynthesizeReply, view, round=current_round(state), review=review)
     return {"positions": [*state["positions"], next_position(state, reply, run.answered_by)]}
+
+
+def _wrong_sums(state: RunState, reply: SynthesizeReply) -> Objection | None:
+    """Mending a slip now costs one call; left to the gate it costs a round, or stands in the report."""
+    flags = (flag for paragraph in next_position(state, reply, "")["paragraphs"] for flag in paragraph["flags"])
+    slips = [f"{flag['text']} gives {flag['expected']}" for flag in flags if flag["expected"]]
+    return Objection(f"Code recomputed your arithmetic: {'; '.join(slips)}. Mend it.", fatal=False) if slips else None

@@ -6,6 +6,7 @@ from importlib.resources import files
 from jinja2 import DictLoader, Environment, StrictUndefined
 
 from ..domain.evidence import describe_location
+from .passages import by_source, whereabouts
 
 _SOURCES = {
     file.name.removesuffix(".jinja"): file.read_text(encoding="utf-8")
@@ -31,6 +32,7 @@ ENVIRONMENT = Environment(
 )
 ENVIRONMENT.filters["place"] = describe_location
 ENVIRONMENT.filters["attribute"] = lambda text: re.sub(r'["<>\s]+', " ", text)[:300]
+ENVIRONMENT.filters |= {"by_source": by_source, "whereabouts": whereabouts}
 
 
 def render(role: str, **values: object) -> tuple[str, str]:

@@ -1,6 +1,7 @@
 """What lookups bring back, and the choice of what an explorer reads of it."""
 
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from itertools import zip_longest
 
@@ -9,11 +10,12 @@ from ..domain.privacy import terms
 from ..domain.state import Lookup, LookupKind
 from ..domain.tokens import estimate_tokens
 from .document import Document, Link
-from .ranking import distinct
+from .duplicates import without_repeats
 
 CANDIDATES = 40  # passages that a lookup offers; the step's tokens decide how many are read
 _HEADER_TOKENS = 25  # a passage's id, source and location in the prompt
 _MOST_LINKS = 10
+_MOST_ROW_BLOCKS = 4
 _MOST_SECTIONS = 8
 
 
@@ -55,26 +57,36 @@ def choose(catches: Sequence[Catch], shown: Set[str], tokens: int) -> tuple[list
     keys: set[str] = set()
     for asked_for in (True, False):
         queues = [
-            [(index, each) for each in catch.passages if asked_for or passage_key(each) not in shown]
+            [(index, each) for each in (catch.passages if asked_for else _worth_reading(catch.passages, shown))]
             for index, catch in enumerate(catches)
             if catch.was_asked_for == asked_for
         ]
         in_turn = [entry for turn in zip_longest(*queues) for entry in turn if entry]
         passages = [passage for _, passage in in_turn]
-        wanted = set(map(id, passages if asked_for else distinct(passages)))
+        finder = {id(passage): index for index, passage in reversed(in_turn)}
         room = tokens * 2 if asked_for else tokens
-        for index, passage in in_turn:
-            if id(passage) in wanted and passage_key(passage) not in keys:
+        for passage in passages if asked_for else without_repeats(passages):
+            if passage_key(passage) not in keys:
                 room -= estimate_tokens(passage["text"]) + _HEADER_TOKENS
                 if room < 0 and keys:
                     break
                 keys.add(passage_key(passage))
-                taken[index].append(passage)
+                taken[finder[id(passage)]].append(passage)
     lookups: list[Lookup] = [
         {"kind": catch.kind, "text": catch.text, "passages": len(passages)}
         for catch, passages in zip(catches, taken, strict=True)
     ]
     return [passage for passages in taken for passage in passages], lookups
+
+
+def _worth_reading(passages: Iterable[Passage], shown: Set[str]) -> Iterator[Passage]:
+    """A common value matches all through a long table. A few of its rows show that; the rest call for a calculation."""
+    blocks: Counter[str] = Counter()
+    for passage in passages:
+        if passage_key(passage) not in shown:
+            blocks[passage["source"]] += FORMATS.get(suffix_of(passage["source"])) == "table"
+            if blocks[passage["source"]] <= _MOST_ROW_BLOCKS:
+                yield passage
 
 
 def promising_links(pages: Iterable[Document], read: Sequence[Passage], purpose: str, known: Set[str]) -> list[Link]:

@@ -24,7 +24,7 @@ def look_in_files(files: LocalFiles, lookup: FileLookup, tokens: int) -> Catch:
     rest = [each for each in document.passages if each["location"]["last"] >= (lookup.line or 0)]
     # A small document is read whole; a long one a stretch at a time.
     whole = estimate_tokens(document.text) <= tokens * 1.7
-    stretch = rest if whole and not lookup.line else rest[:8]
+    stretch = rest if whole and not lookup.line else rest[: 4 if lookup.line else 8]
     name = f"{document.source}:{lookup.line}" if lookup.line else document.source
     return Catch("open", name, stretch, "" if len(stretch) == len(document.passages) else outline(document))
 

@@ -170,8 +170,7 @@ class Library:
     async def _calculate(self, calculation: Calculation) -> Catch:
         document = await asyncio.to_thread(calculate_over, self._files, calculation, self._language)
         self._documents[document.digest] = document
-        name = f"{calculation.operation}({calculation.column or ''}) {document.source}"
-        return Catch("calculate", name, document.passages)
+        return Catch("calculate", f"{document.source}: {calculation.in_brief()}", document.passages)
 
 
 async def _guarded(kind: LookupKind, source: str, lookup: Awaitable[Catch]) -> Catch:

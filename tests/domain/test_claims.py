@@ -253,3 +253,11 @@ noise = st.lists(st.sampled_from(PIECES), max_size=60).map("".join)
 @given(noise, noise)
 def test_any_text_can_be_checked_and_flags_are_copied_from_it(evidence, prose):
     assert all(flag["text"] and flag["text"] in prose for flag in Known([evidence]).flags(prose))
+
+
+def test_working_in_thousands_of_yen_is_followed_from_step_to_step():
+    known = Known(["（単位：千円）対象額 268,720", "年会費は1,200万円で、4%を割り戻す。"])
+    working = "268,720 × 4% = 10,748.8千円、268,720 × 0.04 = 10,748.8千円。12,000 − 10,748.8 = 1,251.2千円、約125万円。"
+
+    assert known.flags(working) == []
+    assert [flag["expected"] for flag in known.flags("268,720 × 4% = 11,748.8千円")] == ["10,748.8"]

@@ -160,7 +160,7 @@ def test_an_explorer_reads_on_greps_and_opens(world):
     digging(
         world,
         lambda request: {
-            "read_more": re.findall(r'id="(E\d+)" source="guide.md"', request.prompt)[:1],
+            "read_more": re.findall(r'source="guide.md".*\n<passage id="(E\d+)"', request.prompt)[:1],
             "files": [
                 file_lookup("grep", "", "MAX_POOL"),
                 file_lookup("open", "limits.py"),
@@ -277,3 +277,22 @@ def test_with_every_source_off_nothing_is_explored(world):
 
     assert (result.outcome, world.requests("explore"), world.web.requests) == ("passed", [], [])
     assert "no evidence" in Path(result.report_path).read_text(encoding="utf-8")[:600].lower()
+
+
+def test_a_slip_in_arithmetic_is_mended_before_the_gate_sees_it(world):
+    usual, results = world.player.synthesize, iter([400, 360])
+    world.player.synthesize = lambda request: usual(request) | {"main_argument": cited(f"12 × 30 = {next(results)}.")}
+
+    report = think(QUESTION, **world.settings).report
+
+    assert "12 × 30 = 400 gives 360" in world.requests("synthesize")[1].prompt
+    assert ("12 × 30 = 360" in report, "= 400" in report) == (True, False)
+
+
+def test_a_search_shows_a_few_blocks_of_a_long_table_and_not_a_stepful(world):
+    (world.root / "jobs.csv").write_text("job,engine\n" + "".join(f"job {n * 7919},postgres\n" for n in range(3000)))
+    digging(world, lambda _: {})
+
+    think(QUESTION, **world.settings, no_web=True)
+
+    assert 1 <= world.requests("explore")[0].prompt.count('source="jobs.csv"') <= 4
