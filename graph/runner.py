@@ -88,7 +88,8 @@ class Runner:
         try:
             async with self._opened(folder, lock=True) as durable:
                 snapshot = await durable.aget_state(config)
-                state, input = snapshot.values, await asyncio.to_thread(next_input, snapshot)
+                state = applied(cast(RunState, snapshot.values), opened or {})
+                input = await asyncio.to_thread(next_input, snapshot)
                 stream: Any = durable.astream(
                     input, config, context=context, stream_mode=["custom", "updates"], durability="sync"
                 )
