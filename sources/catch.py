@@ -11,6 +11,7 @@ from ..domain.state import Lookup, LookupKind
 from ..domain.tokens import estimate_tokens
 from .document import Document, Link
 from .duplicates import without_repeats
+from .reading.formats import FORMATS, suffix_of
 
 CANDIDATES = 40  # passages that a lookup offers; the step's tokens decide how many are read
 _HEADER_TOKENS = 25  # a passage's id, source and location in the prompt
