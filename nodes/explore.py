@@ -126,9 +126,9 @@ async def _take_notes(
     file_map: str,
 ) -> Exploration:
     step, steps = trail["steps"] + 1, run.settings.scale.steps
-    new: dict[str, Passage] = {
-        f"E{number}": each for number, each in enumerate(sight.passages, len(trail["shown"]) + 1)
-    }
+    cited = {passage_key(each): id for id, each in exploration["passages"].items()}  # opened again, it keeps its id
+    numbered = enumerate(sight.passages, len(trail["shown"]) + 1)
+    new: dict[str, Passage] = {cited.get(passage_key(each), f"E{number}"): each for number, each in numbered}
     links = {f"L{number}": link for number, link in enumerate(sight.links, len(trail["links"]) + 1) if step < steps}
     offered = exploration["passages"] | new
 
