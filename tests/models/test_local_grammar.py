@@ -22,7 +22,7 @@ WASPS = "スズメバチの巣は冬になると空になる。"
 
 def gate_prompt(criteria=3, texts=(f"Hives\n\n{BEES}\n\nX = {{1}}, as in [E7].", WASPS)):
     place = {"unit": "lines", "first": 1, "last": 2, "name": ""}
-    passage = {"source": "a.md", "title": "", "location": place, "published": None}
+    passage = {"source": "a.md", "digest": "d", "kind": "local", "title": "", "location": place, "published": None}
     unflagged = {"flags": [], "unsourced": False}
     part = {name: [] for name in ("closes", "supersedes", "uncertain", "conflicts", "gaps", "left_out")}
     part["facts"] = [{"id": "B1", "text": "A fact.", **unflagged}]
