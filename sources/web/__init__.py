@@ -3,6 +3,6 @@
 from .addresses import urls_in
 from .haul import Haul
 from .search import check_search
-from .web import Web
+from .web import Web, load_web_libraries
 
-__all__ = ["Haul", "Web", "check_search", "urls_in"]
+__all__ = ["Haul", "Web", "check_search", "load_web_libraries", "urls_in"]

@@ -1,9 +1,11 @@
 """From an address to a document: robots.txt, redirects and reading, each done once for an address."""
 
 import asyncio
+import os
 import re
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from protego import Protego
 from yarl import URL
@@ -73,7 +75,7 @@ class Pages:
             return parse(reply.redirect, url)
         if reply.status not in (200, 203):
             raise Unreadable(notice("web.status", status=reply.status))
-        page = await asyncio.to_thread(_document, reply, str(canonical(url)))
+        page = await asyncio.wrap_future(_readers(os.getpid()).submit(_document, reply, str(canonical(url))))
         await self._archive.keep_page(url, page)
         return page
 
@@ -96,6 +98,12 @@ class Pages:
                 )
             break
         return Protego.parse("")
+
+
+@cache
+def _readers(process_id: int) -> ThreadPoolExecutor:
+    """Pages have their own queue, or a run that has its pages would wait behind those of every other run."""
+    return ThreadPoolExecutor(2, "deepthink-pages")
 
 
 def _document(reply: Reply, source: str) -> Document:

@@ -86,7 +86,7 @@ class Web:
 
     async def _connected(self) -> "tuple[Client, Pages]":
         if not self._connection:
-            await self._work.once("import", lambda: asyncio.to_thread(import_module, ".pages", __package__))
+            await self._work.once("import", lambda: asyncio.to_thread(load_web_libraries))
         if not self._connection:
             from .client import Client
             from .pages import Pages
@@ -123,6 +123,12 @@ class Web:
             return await pages.read(canonical(parse(address)))
         except Unreadable as failure:
             return failure
+
+
+def load_web_libraries() -> None:
+    """It blocks, for a noticeable time on the first call."""
+    import_module(".pages", __package__)
+    import_module("trafilatura")
 
 
 def _add(haul: Haul, hit: Hit, outcome: Document | Unreadable) -> None:
