@@ -12,6 +12,7 @@ from .statuses import INTERRUPTED, WRONG_USE
 
 
 def main() -> NoReturn:
+    gc.set_threshold(100_000)  # at the default, a fifth of the time to load the libraries goes on collecting
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

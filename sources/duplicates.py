@@ -24,7 +24,9 @@ class _Likeness:
     def __init__(self, text: str) -> None:
         self.text = unicodedata.normalize("NFKC", text)
         self.tokens = _TOKEN.findall(self.text.lower())
-        self.triples = set(zip(self.tokens, self.tokens[1:], self.tokens[2:], strict=False)) or {tuple(self.tokens)}
+        triples = zip(self.tokens, self.tokens[1:], self.tokens[2:], strict=False)
+        # Hashes, since thousands of tuples would keep the garbage collector busy.
+        self.triples = set(map(hash, triples)) or {hash(tuple(self.tokens))}
 
     @cached_property
     def decisive(self) -> list[tuple[str, list[str]]]:
@@ -47,9 +49,13 @@ class _Likeness:
 
 
 def without_repeats(passages: Iterable[Passage]) -> Iterator[Passage]:
+    """In the same order. Passages that differ in a figure or a negation are both kept."""
     seen: list[_Likeness] = []
+    seen_triples: set[int] = set()
     for passage in passages:
         likeness = _Likeness(passage["text"])
-        if not any(likeness.repeats(earlier) for earlier in seen):
+        mostly_new = len(likeness.triples & seen_triples) < _SIMILARITY * len(likeness.triples)
+        if mostly_new or not any(likeness.repeats(earlier) for earlier in seen):
             seen.append(likeness)
+            seen_triples |= likeness.triples
             yield passage

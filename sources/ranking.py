@@ -39,11 +39,6 @@ def rank(query: str, passages: Sequence[Passage], limit: int) -> list[Passage]:
     return best((passages[row] for row in chain(matched, others)), limit)
 
 
-def distinct(passages: Iterable[Passage]) -> list[Passage]:
-    """In the same order, without near-duplicates. Passages that differ in a figure or a negation are both kept."""
-    return list(without_repeats(passages))
-
-
 def best(ranked: Iterable[Passage], limit: int) -> list[Passage]:
     return list(islice(without_repeats(ranked), max(limit, 0)))
 

@@ -2,10 +2,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from deepthink.sources.ranking import distinct, rank
+from deepthink.sources.duplicates import without_repeats
+from deepthink.sources.ranking import rank
 from deepthink.sources.reading import text_document
 
 FILLER = " ".join(f"{first}{second}" for first in ("ba", "ko", "lu", "mi", "ra", "su") for second in "bcdfghjklmpqrvw")
+
+
+def distinct(passages):
+    return list(without_repeats(passages))
 
 
 def passage(text, source="page"):
