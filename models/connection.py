@@ -1,6 +1,5 @@
 """One model as a run knows it: its client, and what has been learned of it."""
 
-import asyncio
 import re
 from dataclasses import dataclass
 from typing import get_args
@@ -10,6 +9,7 @@ from langchain_openai import ChatOpenAI
 from langchain_openai.chat_models.base import BaseChatOpenAI
 
 from ..domain.settings import Reasoning, Role, Settings
+from ..sources.detached import detached
 from .clients import clients, without_retries
 from .fitting import Window
 from .ollama import OllamaChat
@@ -51,7 +51,7 @@ async def connect(target: Target, supplied: BaseChatModel | None, settings: Sett
         check(target)
         return shared.chat(target)
 
-    chat = await asyncio.to_thread(prepare)
+    chat = await detached(prepare, None)  # it may be a long download, which Ctrl-C must not wait for
     profiled = (chat.profile or {}).get("max_input_tokens")
     served, settled = Served(), True
     if target.url and target.provider in OPENAI_COMPATIBLE and (not target.hosted or "openrouter" in target.server):

@@ -111,5 +111,5 @@ def unread_sections(pages: Iterable[Document], shown: Set[str]) -> str:
             name for name in dict.fromkeys(span.location["name"] for span in page.spans) if name and name not in read
         ]
         if unread:
-            lines.append(f"{page.title or page.source}: " + "; ".join(name[-50:] for name in unread[:_MOST_SECTIONS]))
+            lines.append(f"{page.title or page.source}: " + "; ".join(name[:60] for name in unread[:_MOST_SECTIONS]))
     return "\n".join(["Unread sections of these pages, which a query can reach:", *lines]) if lines else ""

@@ -10,7 +10,7 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-async def detached(call: Callable[[], T], seconds: float) -> T:
+async def detached(call: Callable[[], T], seconds: float | None) -> T:
     """Raises TimeoutError after `seconds`. Unlike a pool's thread, one that hangs here does not hold up exit."""
     outcome: Future[T] = Future()
     outcome.set_running_or_notify_cancel()

@@ -85,7 +85,7 @@ class Library:
         pages = [public[source] for source in dict.fromkeys(each["source"] for each in passages) if source in public]
         self._documents |= {page.digest: page for page in pages}
 
-        listings = [catch.listing for catch in catches if catch.listing]
+        listings = list(dict.fromkeys(catch.listing for catch in catches if catch.listing))
         central = "" if listings else await asyncio.to_thread(self._central_outline, passages, focus)
         local = [
             *(passage_prose(passage) for passage in passages if passage["source"] not in public),

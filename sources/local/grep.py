@@ -58,7 +58,8 @@ def grep(
 
 def _compile(pattern: str) -> "regex.Pattern[str] | None":
     """Matches the pattern both as literal alternatives and as a regular expression, since a model may mean either."""
-    words = [word.strip() for word in pattern.split("|") if word.strip()]
+    # A bar inside brackets is the expression's own: the halves of nurser(y|ies) are no words.
+    words = [word.strip() for word in regex.split(r"\|(?![^()]*\))", pattern) if word.strip()]
     if not words:
         return None
     literal = "|".join(map(regex.escape, words))

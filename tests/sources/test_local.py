@@ -272,3 +272,8 @@ def test_grep_gives_up_on_a_pattern_that_would_never_end(project, monkeypatch):
     monkeypatch.setattr("deepthink.sources.local.grep.GREP_SECONDS", 0.1)
     assert "stopped early" in project.open().grep("(a|aa)+$", "", 5)[0]
     assert project.open().grep("((a{9999}){9999}){9999}", "", 5)[1] == []
+
+
+def test_grep_does_not_take_the_halves_of_a_group_for_words(project):
+    project.write({"a.txt": "nurseries\n", "b.txt": "(see the replies)\n"})
+    assert [passage["source"] for passage in project.open().grep("nurser(y|ies)", "", 5)[1]] == ["a.txt"]
