@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from .state import Criterion, Position, Rubric
+from .text import sentences
 
 _WORDING = {
     "en": (
@@ -18,7 +19,6 @@ _WORDING = {
     ),
 }
 _SYLLABLES = ("bal", "cor", "den", "fal", "gar", "hes", "kel", "lor", "mar", "nev", "pel", "ros", "tav", "ven", "wyn")
-_SENTENCE_END = re.compile(r"(?<=[.!?]\s)|(?<=[。！？\n])")
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Control:
 
     def erase_from(self, text: str) -> str:
         """The text without the sentences that speak of the control, so that no later prompt learns of it."""
-        return "".join(each for each in _SENTENCE_END.split(text) if not self.mention.search(each)).strip()
+        return "".join(each for each in sentences(text) if not self.mention.search(each)).strip()
 
     def is_all_about(self, text: str) -> bool:
         return bool(text) and not self.erase_from(text)

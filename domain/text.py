@@ -3,6 +3,12 @@
 import re
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_SENTENCE_END = re.compile(r"(?<=[.!?]\s)|(?<=[。！？\n])")
+
+
+def sentences(text: str) -> list[str]:
+    """Joined, they are the text again."""
+    return _SENTENCE_END.split(text)
 
 
 def storable(text: str) -> str:

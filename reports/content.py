@@ -4,6 +4,7 @@ from ..domain.citations import without_citations
 from ..domain.progress import latest_judgement
 from ..domain.result import Places
 from ..domain.state import RunState
+from ..domain.text import sentences
 from . import gate, markup, record, status
 from .exploration import coverage
 from .markup import blocks, bullets, code, section
@@ -17,8 +18,10 @@ LISTED_PROBLEMS = 20
 
 
 def subject(state: RunState) -> str:
-    """The question as a title, in plain text; section 1 has all of it."""
-    return markup.shortened(state["run"]["question"], TITLE_LENGTH)
+    """The question as a title, in plain text; section 1 has all of it. A long one usually asks after its background."""
+    question = state["run"]["question"]
+    asking = [each for each in sentences(question) if each.rstrip().endswith(("?", "？", "か。"))]
+    return markup.shortened(asking[0] if asking and len(question) > TITLE_LENGTH else question, TITLE_LENGTH)
 
 
 def background(state: RunState, words: Words) -> str:

@@ -184,3 +184,9 @@ def test_a_damaged_checkpoint_file_is_named(world):
 
     with pytest.raises(UsageError, match="checkpoints of run"):
         resume("last", "A", root=world.root)
+
+
+def test_the_title_of_a_long_question_is_the_sentence_that_asks(world):
+    report = think("We run a shop on Python 3.12. " * 9 + QUESTION, **world.settings).report
+
+    assert report.startswith(f"# {QUESTION}\n")
