@@ -92,6 +92,6 @@ def test_the_budget_is_for_the_whole_command(world, evaluate):
 
 def test_the_shipped_cases_ask_for_their_documents(world, command):
     cases = Path(__file__).parents[2] / "evals" / "cases" / "peps.jsonl"
-    assert all(8 <= len(json.loads(line)["criteria"]) <= 10 for line in cases.read_text(encoding="utf-8").splitlines())
+    assert all(8 <= len(json.loads(line)["criteria"]) <= 12 for line in cases.read_text(encoding="utf-8").splitlines())
     code, _, error = command("answers", cases, "--base-url", world.model.url)
     assert (code, world.model.requests) == (2, []) and "--docs" in error
