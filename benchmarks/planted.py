@@ -21,6 +21,7 @@ from support.web import WebServer
 from .pages import RESULTS, Page, Paragraph, cut, read_corpus, search
 
 PAGES = 40
+TARGET = 17
 PLANTED = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 FACTS: list[dict[str, Any]] = PLANTED["facts"]
 

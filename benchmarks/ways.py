@@ -1,0 +1,118 @@
+"""Asking questions as users do: from Python, in the terminal and through `langgraph dev`. Linux only."""
+
+import asyncio
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from support import servers
+
+TERMINAL = [sys.executable, "-m", "deepthink.cli"]
+
+# The clock starts after the import, as it does in a program that is already running.
+_ASK_FROM_PYTHON = """
+import asyncio, json, sys, time
+from deepthink.graph import athink
+
+async def ask_all():
+    started = time.monotonic()
+    results = await asyncio.gather(*map(athink, sys.argv[1:]))
+    print(json.dumps([time.monotonic() - started, [[each.outcome, each.run_dir] for each in results]]))
+
+asyncio.run(ask_all())
+"""
+
+
+class Asked(NamedTuple):
+    seconds: float
+    peak_mb: float
+    run_dir: Path
+
+
+class Project:
+    """An empty git work tree, and an environment with no setting but the addresses of the scripted servers."""
+
+    def __init__(self, folder: Path, settings: dict[str, Any]) -> None:
+        self.root = folder / "project"
+        subprocess.run(["git", "init", "-q", self.root], check=True)
+        foreign = re.compile("^(DEEPTHINK|OPENAI|AZURE|TAVILY|LANGSMITH|LANGCHAIN)_|_PROXY$", re.IGNORECASE)
+        self.variables = {name: value for name, value in os.environ.items() if not foreign.search(name)} | {
+            f"DEEPTHINK_{name.upper()}": ",".join(value) if isinstance(value, list) else str(value)
+            for name, value in (settings | {"cache_dir": folder / "cache"}).items()
+        }
+        # An installed package has its bytecode; a checkout or a container may not, which triples the time to import.
+        self.variables |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder / "bytecode")}
+
+    def start(self, *command: str) -> subprocess.Popen[bytes]:
+        with (self.root.parent / "errors.log").open("wb") as errors:
+            streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": errors}
+            return subprocess.Popen(command, cwd=self.root, env=self.variables, **streams)
+
+    def run(self, *command: str) -> tuple[bytes, float, float]:
+        """Its output, seconds and peak megabytes."""
+        started = time.monotonic()
+        with self.start(*command) as process:
+            assert process.stdout
+            output = process.stdout.read()
+            _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            raise RuntimeError(f"A run failed:\n{output.decode()}\n{(self.root.parent / 'errors.log').read_text()}")
+        return output, time.monotonic() - started, usage.ru_maxrss * 1024 / 1e6
+
+    def from_python(self, questions: Sequence[str]) -> Asked:
+        output, _, peak_mb = self.run(sys.executable, "-c", _ASK_FROM_PYTHON, *questions)
+        seconds, endings = json.loads(output)
+        return Asked(seconds, peak_mb, _passed(endings))
+
+    def in_terminal(self, questions: Sequence[str]) -> Asked:
+        """Timed from the command's start to its exit."""
+        output, seconds, peak_mb = self.run(*TERMINAL, *questions, "--yes", "--json")
+        result = json.loads(output)
+        return Asked(seconds, peak_mb, _passed([(result["outcome"], result["run_dir"])]))
+
+    @contextmanager
+    def dev_server(self, jobs: int) -> Iterator["DevServer"]:
+        with servers.langgraph_dev(self.root.parent / f"server-{time.time_ns()}", self.variables, jobs=jobs) as server:
+            yield DevServer(server)
+
+
+class DevServer:
+    def __init__(self, server: servers.Server) -> None:
+        self._server, self._status = server, Path(f"/proc/{server.process.pid}/status")
+
+    def ask(self, questions: Sequence[str]) -> Asked:
+        """The memory is what the server grew by: what it holds when idle is mostly LangGraph's own."""
+        self._status.with_name("clear_refs").write_text("5")  # forgets the peak so far
+        before = self._peak_mb()
+        seconds, outputs = asyncio.run(self._ask_all(questions))
+        return Asked(seconds, self._peak_mb() - before, _passed([(o["outcome"], o["run_dir"]) for o in outputs]))
+
+    async def _ask_all(self, questions: Sequence[str]) -> tuple[float, list[Any]]:
+        client = self._server.async_client()
+
+        async def ask(question: str) -> Any:
+            thread = (await client.threads.create())["thread_id"]
+            return await client.runs.wait(
+                thread, servers.GRAPH, input={"question": question}, context={"unattended": True}
+            )
+
+        started = time.monotonic()
+        outputs = await asyncio.gather(*map(ask, questions))
+        return time.monotonic() - started, outputs
+
+    def _peak_mb(self) -> float:
+        return int(self._status.read_text().partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
+
+
+def _passed(endings: Sequence[Sequence[str]]) -> Path:
+    """The first run's folder."""
+    if failed := [ending for ending in endings if ending[0] != "passed"]:
+        raise RuntimeError(f"These runs did not pass: {failed}")
+    return Path(endings[0][1])
