@@ -1,5 +1,6 @@
 """Ranking passages: BM25, spread over sources, without near-duplicates."""
 
+import json
 import sqlite3
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
@@ -19,20 +20,18 @@ _LABEL_WEIGHT = 2.0
 _PAIR_WEIGHT = 0.2
 _REPEAT_DISCOUNT = 0.85  # each further passage of a source has to be this much better to keep its place
 _MOST_REPEATS = 3  # past this the discount stays, so that the one document that matters can still fill the list
+# One statement, since after each the thread has to wait for the interpreter lock again.
+_INSERT_ALL = """INSERT INTO terms (rowid, label, body)
+    SELECT key, json_extract(value, '$[0]'), json_extract(value, '$[1]') FROM json_each(?)"""
 _MATCHES = f"SELECT rowid, -bm25(terms, {_LABEL_WEIGHT}, 1) FROM terms WHERE terms MATCH ? ORDER BY 2 DESC LIMIT ?"
 
 
 def rank(query: str, passages: Sequence[Passage], limit: int) -> list[Passage]:
     """The best passages first. Those that match no term come last, each source's opening first."""
+    rows = [[index_terms(f"{p['title']} {p['location']['name']}"), index_terms(p["text"])] for p in passages]
     with closing(sqlite3.connect(":memory:")) as database:
         database.execute(CREATE_TERMS)
-        database.executemany(
-            INSERT_TERMS,
-            (
-                (row, index_terms(f"{passage['title']} {passage['location']['name']}"), index_terms(passage["text"]))
-                for row, passage in enumerate(passages)
-            ),
-        )
+        database.execute(_INSERT_ALL, [json.dumps(rows)])
         scores = score(database, query, len(passages))
     matched = spread((row, passages[row]["source"], value) for row, value in scores.items())
     others = spread((row, passage["source"], 1.0) for row, passage in enumerate(passages) if row not in scores)

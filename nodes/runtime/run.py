@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 from ...domain.citations import cited_ids
@@ -38,7 +39,8 @@ class Run:
         """`view` gives the template's values for a share of the evidence."""
         template = "deliberate" if role == "solo" else role
         name = f"{role}-{round}-{step}-{self.info['attempt']}"
-        request = Request(role, round, name, schema, lambda share: Prompt(*render(template, **view(share))), review)
+        prompt = cache(lambda share: Prompt(*render(template, **view(share))))
+        request = Request(role, round, name, schema, prompt, review)
         return await self.session.models.ask(request, self.settings, self.session.keys, self.spent, self.log)
 
     async def window(self, *roles: Role) -> int:

@@ -23,7 +23,7 @@ _STRUCK = {"del", "s", "strike"}
 _POWER = re.compile(r"[-−+]?\d|[-−]?[a-z]$")
 _CJK = "\u3001-\u30ff\u3400-\u9fff\uff01-\uff9f"
 # A line break in the source of Japanese text is not a space.
-_CJK_WRAP = re.compile(f"(?<=[{_CJK}])[ \t\r]*\n[ \t\r\n]*(?=[{_CJK}])")
+_CJK_WRAP = re.compile(f"([{_CJK}])[ \t\r]*\n[ \t\r\n]*(?=[{_CJK}])")
 
 
 def one_line(text: str) -> str:
@@ -44,9 +44,9 @@ def simplify(tree: Any) -> None:
     if _CJK_WRAP.search(tree.xpath("string()")):
         for element in tree.iter():
             if element.text and element.tag != "code":
-                element.text = _CJK_WRAP.sub("", element.text)
+                element.text = _CJK_WRAP.sub(r"\1", element.text)
             if element.tail:
-                element.tail = _CJK_WRAP.sub("", element.tail)
+                element.tail = _CJK_WRAP.sub(r"\1", element.tail)
 
 
 def render(root: Any) -> str:

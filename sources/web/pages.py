@@ -25,6 +25,7 @@ PAGE_SECONDS = 45.0
 MAX_REDIRECTS = 8
 MAX_ROBOTS_BYTES = 512_000
 
+_QUICK_PAGE_BYTES = 500_000
 _HTML_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|head|body)", re.IGNORECASE)
 
 
@@ -75,7 +76,9 @@ class Pages:
             return parse(reply.redirect, url)
         if reply.status not in (200, 203):
             raise Unreadable(notice("web.status", status=reply.status))
-        page = await asyncio.wrap_future(_readers(os.getpid()).submit(_document, reply, str(canonical(url))))
+        is_quick = reply.media_type == "text/html" and len(reply.body) <= _QUICK_PAGE_BYTES
+        reader = _quick_reader(os.getpid()) if is_quick else None
+        page = await asyncio.get_running_loop().run_in_executor(reader, _document, reply, str(canonical(url)))
         await self._archive.keep_page(url, page)
         return page
 
@@ -101,9 +104,12 @@ class Pages:
 
 
 @cache
-def _readers(process_id: int) -> ThreadPoolExecutor:
-    """Pages have their own queue, or a run that has its pages would wait behind those of every other run."""
-    return ThreadPoolExecutor(2, "deepthink-pages")
+def _quick_reader(process_id: int) -> ThreadPoolExecutor:
+    """One thread for ordinary pages, since more only fight for the interpreter lock.
+
+    In the common pool, a run that has its pages would wait behind those of every other run.
+    """
+    return ThreadPoolExecutor(1, "deepthink-pages")
 
 
 def _document(reply: Reply, source: str) -> Document:
