@@ -6,7 +6,8 @@ import os
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from functools import partial
 from pathlib import Path
 
 from deepthink.cli.flags import FLAGGED, add_settings, given_settings
@@ -19,6 +20,7 @@ from deepthink.storage.project import RUNS_FOLDER
 from . import answers, faults, labels
 from .arms import ARMS
 from .bench import Bench
+from .planting import KINDS
 from .results import Results, table_text
 
 _GATE_SETTINGS = (
@@ -60,7 +62,7 @@ async def _evaluate(options: Namespace) -> Results:
     if options.command == "gate":
         return await labels.evaluate(bench, options.files, options.limit, options.seed)
     if options.command == "faults":
-        return await faults.evaluate(bench, options.file, options.each, options.seed)
+        return await faults.evaluate(bench, options.file, options.kinds, options.each, options.seed)
     return await answers.evaluate(bench, options.file, options.arms, judge, options.limit)
 
 
@@ -83,12 +85,13 @@ def _parser() -> ArgumentParser:
 
     planted = command("faults", faults.__doc__, _GATE_SETTINGS)
     planted.add_argument("file", type=Path, metavar="FILE")
+    planted.add_argument("--kinds", type=partial(_among, KINDS), default=list(KINDS), help=f"[{','.join(KINDS)}]")
     planted.add_argument("--each", type=_count, default=2, metavar="N", help="Variants a kind and position. [2]")
     planted.add_argument("--seed", type=int, default=0)
 
     whole = command("answers", answers.__doc__, _ANSWER_SETTINGS)
     whole.add_argument("file", type=Path, metavar="FILE")
-    whole.add_argument("--arms", type=_arms, default=ARMS, help=f"[{','.join(ARMS)}]")
+    whole.add_argument("--arms", type=partial(_among, ARMS), default=ARMS, help=f"[{','.join(ARMS)}]")
     whole.add_argument("--judge-model", metavar="NAME", help="Grades the answers. Unset, it is the gate's model.")
     whole.add_argument("--limit", type=_count, metavar="N", help="The first N questions.")
 
@@ -103,11 +106,11 @@ def _count(text: str) -> int:
     return int(text)
 
 
-def _arms(text: str) -> list[str]:
+def _among(choices: Collection[str], text: str) -> list[str]:
     names = {name.strip() for name in text.split(",")}
-    if not names <= set(ARMS):
-        raise ArgumentTypeError(f"choose among {','.join(ARMS)}")
-    return [arm for arm in ARMS if arm in names]
+    if not names <= set(choices):
+        raise ArgumentTypeError(f"choose among {','.join(choices)}")
+    return [choice for choice in choices if choice in names]
 
 
 if __name__ == "__main__":

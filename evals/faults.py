@@ -1,6 +1,6 @@
 """The gate against faults planted in positions that passed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
 from itertools import islice
 from pathlib import Path
@@ -67,9 +67,10 @@ async def export(folder: Path) -> Passing:
     )
 
 
-async def evaluate(bench: Bench, path: Path, each: int, seed: int) -> Results:
+async def evaluate(bench: Bench, path: Path, kinds: Sequence[str], each: int, seed: int) -> Results:
     rows = read_rows(path, Passing.model_validate_json)
     planted = [case for number, row in enumerate(rows, 1) for case in _planted(bench, row, number, each, seed)]
+    planted = [case for case in planted if case.kind in kinds]
 
     async def graded(case: _Case) -> dict[str, Any]:
         judgement = await judged(bench, case.state, case.position)
@@ -78,7 +79,7 @@ async def evaluate(bench: Bench, path: Path, each: int, seed: int) -> Results:
 
     # In no kind's order, so that not even its place tells what a request is.
     cases = await bench.each(graded, sorted(planted, key=lambda case: digest(case.position)))
-    table = [_row(kind, [case for case in cases if case["kind"] == kind]) for kind in KINDS]
+    table = [_row(kind, [case for case in cases if case["kind"] == kind]) for kind in kinds]
     return {"table": table, "cases": sorted(cases, key=lambda case: case["name"]), "usage": bench.usage}
 
 

@@ -127,3 +127,9 @@ def test_only_a_run_that_passed_is_exported(world, run, command, tmp_path):
     for folder, named in ((run(), "has not passed"), (tmp_path, "not the folder of a run")):
         code, printed, error = command("export", folder)
         assert (code, printed) == (2, "") and named in error
+
+
+def test_only_the_named_kinds_are_paid_for(world, passing, evaluate):
+    table, _ = evaluate("faults", passing, "--kinds", "citation, unaltered", "--each", "1")
+    assert list(table) == ["unaltered", "citation"]
+    assert len(world.requests("gate")) == 2
