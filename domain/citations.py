@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Container, Iterable, Mapping
 
 from .state import Claim
+from .text import CODE_SPAN
 
 UNSOURCED = "[E?]"  # stands where an id that was not on offer stood
 
-_CODE = r"```.*?```|`[^`\n]+`"
 _MARKER = r"[\[［【]\s*(?P<ids>E[0-9?]+(?:\s*[,;、，]\s*E[0-9?]+)*)\s*[\]］】]"
-_CODE_OR_MARKER = re.compile(f"{_CODE}|{_MARKER}", re.DOTALL)
+_CODE_OR_MARKER = re.compile(f"{CODE_SPAN}|{_MARKER}", re.DOTALL)
 _ID = re.compile(r"E[0-9?]+")
 
 

@@ -5,19 +5,18 @@ import re
 import unicodedata
 
 from .notices import UsageError
-from .text import storable
+from .text import CODE_SPAN, storable
 
 MAX_QUESTION_CHARS = 100_000
 MAX_SLUG_CHARS = 40
 
-_CODE = r"```.*?```|`[^`\n]+`"
 _SOLO = r"--(?:solo|gpt-5\.5)(?!\S)"
 # The flag goes with one space beside it, or with its line. In code it is part of what is asked about.
 _CODE_OR_SOLO = re.compile(
-    rf"(?P<code>{_CODE})|^(?:{_SOLO}[^\S\n]?)+\n?|[^\S\n]{_SOLO}|(?<=[。？！]){_SOLO}", re.DOTALL | re.MULTILINE
+    rf"(?P<code>{CODE_SPAN})|^(?:{_SOLO}[^\S\n]?)+\n?|[^\S\n]{_SOLO}|(?<=[。？！]){_SOLO}", re.DOTALL | re.MULTILINE
 )
 
-_NOT_PROSE = re.compile(rf"{_CODE}|https?://[!-~]+", re.DOTALL)
+_NOT_PROSE = re.compile(rf"{CODE_SPAN}|https?://[!-~]+", re.DOTALL)
 _QUOTED = re.compile(r'"[^"\n]*"|“[^“”\n]*”|「[^「」\n]*」|『[^『』\n]*』')
 _ASKS = re.compile(r"(?:\?|か|ください|教えて|たい)[。.\s]*$")
 # A particle after a noun, or a word of asking. A term that an English sentence borrows seldom has either.

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from .calculation import Calculation
-from .state import Confidence, GradeName, Need
+from .state import Certainty, Confidence, DefectKind, GradeName, Need, Severity
 from .text import storable
 
 Text = Annotated[str, AfterValidator(storable)]
@@ -54,7 +54,7 @@ class Cited(Strict):
 
 
 class FindingReply(Cited):
-    certainty: Literal["primary", "corroborated", "secondary", "weak"]
+    certainty: Certainty
 
 
 class Query(Strict):
@@ -137,10 +137,10 @@ class GradeReply(Strict):
 
 class DefectReply(Strict):
     problem: Text
-    kind: Literal["broken-logic", "unsupported-claim", "unanswered-objection", "overclaiming"]
+    kind: DefectKind
     criterion: CriterionId | None
     paragraphs: list[ParagraphId] = Field(max_length=20)
-    severity: Literal["critical", "high", "medium", "low"]
+    severity: Severity
 
 
 class GapReply(Strict):

@@ -19,6 +19,7 @@ Phase = Literal["frame", "explore", "aggregate", "approve", "revise", "deliberat
 Mode = Literal["panel", "solo"]
 Confidence = Literal["high", "medium", "low"]
 LookupKind = Literal["web", "local", "page", "read", "list", "grep", "open", "calculate"]
+Certainty = Literal["primary", "corroborated", "secondary", "weak"]
 Status = Literal["pending", "done", "failed"]
 
 
@@ -74,7 +75,7 @@ class Claim(TypedDict):
 
 
 class Finding(Claim):
-    certainty: Literal["primary", "corroborated", "secondary", "weak"]
+    certainty: Certainty
 
 
 class Lookup(TypedDict):
@@ -201,6 +202,8 @@ class Position(TypedDict):
 
 GradeName = Literal["met", "partial", "unmet"]
 Need = Literal["needs-thinking", "needs-exploration"]
+DefectKind = Literal["broken-logic", "unsupported-claim", "unanswered-objection", "overclaiming"]
+Severity = Literal["critical", "high", "medium", "low"]
 
 
 class Grade(TypedDict):
@@ -211,8 +214,8 @@ class Grade(TypedDict):
 
 
 class Defect(TypedDict):
-    kind: Literal["broken-logic", "unsupported-claim", "unanswered-objection", "overclaiming"]
-    severity: Literal["critical", "high", "medium", "low"]
+    kind: DefectKind
+    severity: Severity
     criterion: str | None
     paragraphs: list[str]
     problem: str

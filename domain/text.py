@@ -2,6 +2,8 @@
 
 import re
 
+CODE_SPAN = r"```.*?```|`[^`\n]+`"  # in Markdown; use it with re.DOTALL
+
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _SENTENCE_END = re.compile(r"(?<=[.!?]\s)|(?<=[。！？\n])")
 

@@ -10,10 +10,11 @@ from deepthink.domain.evidence import Passage
 from deepthink.domain.position import OVERVIEW
 from deepthink.domain.provenance import known_texts
 from deepthink.domain.state import Grade, Paragraph, RunState
+from deepthink.domain.text import CODE_SPAN
 
 Item = TypeVar("Item")
 
-_CODE = re.compile(r"```.*?```|`[^`\n]+`", re.DOTALL)
+_CODE = re.compile(CODE_SPAN, re.DOTALL)
 _NUMBER = re.compile(r"(?<![A-Za-z0-9_.,])[0-9]+(?:[.,][0-9]+)*(?![A-Za-z0-9_]|[.,][0-9])")
 _NO_FIGURE = re.compile(r"^\s*[0-9]+[.)] |\([0-9]\)", re.MULTILINE)  # a list's numbering
 _CITATIONS = re.compile(r"(?:\[E[0-9]+\] ?)*\[E[0-9]+\]")

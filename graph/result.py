@@ -1,4 +1,4 @@
-"""What `think`, `resume` and `follow_up` return."""
+"""What `think` and `resume` return."""
 
 from dataclasses import dataclass, field
 

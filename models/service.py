@@ -15,7 +15,7 @@ from .journal import Journal
 from .prices import price
 from .request import Log, Reply, Request
 from .schema import schema_text
-from .targets import Target, describe, resolve, supplied_for
+from .targets import Target, describe, resolve
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -66,11 +66,11 @@ class Models:
         return request.schema.model_validate(entry.reply)
 
     def _target(self, role: Role, settings: Settings, keys: Mapping[str, str]) -> Target:
-        chat = supplied_for(role, self._supplied)
+        chat = self._supplied.get(role)
         return resolve(settings.model_for(role), settings, keys) if chat is None else describe(chat)
 
     async def _connection(self, role: Role, settings: Settings, keys: Mapping[str, str]) -> "Connection":
-        target, chat = self._target(role, settings, keys), supplied_for(role, self._supplied)
+        target, chat = self._target(role, settings, keys), self._supplied.get(role)
         identity = (asyncio.get_running_loop(), target, id(chat), settings.context_window)
         known = self._connections.get(identity)
         if known and known.settled:

@@ -85,13 +85,9 @@ def describe(chat: "BaseChatModel") -> Target:
 
 def check_models(settings: Settings, keys: Mapping[str, str], supplied: "Mapping[Role, BaseChatModel]") -> None:
     """Raises UsageError unless every role's model can be had. Blocks, and makes no request."""
-    roles = [role for role in get_args(Role) if role != "solo" and supplied_for(role, supplied) is None]
+    roles = [role for role in get_args(Role) if role != "solo" and role not in supplied]
     for name in dict.fromkeys(settings.model_for(role) for role in roles):
         check(resolve(name, settings, keys))
-
-
-def supplied_for(role: Role, supplied: "Mapping[Role, BaseChatModel]") -> "BaseChatModel | None":
-    return supplied.get(role, supplied.get("frame") if role == "revise" else None)
 
 
 def check(target: Target) -> None:
