@@ -30,4 +30,11 @@ async def open_checkpointer(run_dir: Path) -> AsyncIterator[AsyncSqliteSaver]:
         # In WAL mode this survives a killed process without waiting for the disk at each step.
         await connection.execute("PRAGMA synchronous=NORMAL")
         # A run folder may come from someone else, so loading it must not construct arbitrary objects.
-        yield AsyncSqliteSaver(connection, serde=_Compressing(allowed_msgpack_modules=None))
+        saver = AsyncSqliteSaver(connection, serde=_Compressing(allowed_msgpack_modules=None))
+        try:
+            yield saver
+        finally:
+            # A write that was cut short keeps the file locked, even past close(), for as long as its cursor lives.
+            async with saver.lock:
+                await connection.rollback()
+                await connection.close()
