@@ -11,6 +11,8 @@ from .equations import Token, find_equations
 from .figures import Figure, Reading
 from .rounding import span_of
 
+TABLE_UNITS = {"千": 1e3, "百万": 1e6}
+
 _MAX_TOKENS = 200  # on one side, which also bounds the nesting
 _OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "^": math.pow}
 _BINDING = {"+": 1, "-": 1, "*": 2, "/": 2, "^": 3}
@@ -114,7 +116,7 @@ def _meanings(left: list[Token], result: Figure, reading: Reading, prose: str) -
         yield abs(value - 1) * 100  # 120 ÷ 100 = 20% more
     if _ROUNDED_UP.search(prose, result.start, result.end + 30):
         yield math.ceil(value)
-    for name, scale in (("千", 1e3), ("百万", 1e6)):  # a table's unit, written on one side only
+    for name, scale in TABLE_UNITS.items():  # a table's unit, written on one side only
         if result.text.endswith(name) and all(each.text[-1].isdecimal() or each.text[-1] in "%割" for each in inputs):
             yield value * scale
         if result.text[-1].isdecimal() and inputs[0].text.endswith(name) and not prose.startswith("円", result.end):

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Literal
 
-from .arithmetic import Step, check_arithmetic
+from .arithmetic import TABLE_UNITS, Step, check_arithmetic
 from .days import find_dates
 from .figures import Figure, find_figures, stated_scales
 from .known_figures import KnownFigures
@@ -75,7 +75,7 @@ class Known:
         settled: set[int] = set()  # where figures start that need no source of their own
         for step in self._work_through(text, figures):
             settled.update(each.start for each in step.results)
-            settled.update(each.start for each in step.inputs if self._is_free(each, text))
+            settled.update(each.start for each in step.inputs if self._may_enter(each, step, text, scales))
             if step.expected:
                 first, last = min(step.inputs + step.results), max(step.inputs + step.results)
                 start = _start(first, text)
@@ -94,15 +94,18 @@ class Known:
     def _work_through(self, text: str, figures: list[Figure]) -> list[Step]:
         steps = list(check_arithmetic(text, figures))
         scales = stated_scales(text) if steps else set()
-        for inputs, results, expected in steps:
-            if not expected and all(
-                self._is_free(each, text) or self._is_traced(each, text, scales) for each in inputs
-            ):
+        for step in steps:
+            if not step.expected and all(self._may_enter(each, step, text, scales) for each in step.inputs):
                 # Working in a table's unit names it on each result, and drops it when the result is used again.
-                bare = (re.sub(r"(?<=\d)(?:千|百万)$", "", result.text) for result in results)
-                for result in (*results, *find_figures("; ".join(bare))):
+                bare = (re.sub(r"(?<=\d)(?:千|百万)$", "", result.text) for result in step.results)
+                for result in (*step.results, *find_figures("; ".join(bare))):
                     self._figures.add(result.readings[0], scales)
         return steps
+
+    def _may_enter(self, figure: Figure, step: Step, text: str, scales: set[float]) -> bool:
+        """An input may be in the unit that only the result names."""
+        named = {scale for name, scale in TABLE_UNITS.items() for result in step.results if result.text.endswith(name)}
+        return self._is_free(figure, text) or self._is_traced(figure, text, scales | named)
 
     def _is_free(self, figure: Figure, text: str) -> bool:
         """Whether arithmetic may bring it in with no source of its own."""
