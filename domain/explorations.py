@@ -28,7 +28,7 @@ def planned(state: RunState, assignments: Iterable[Assignment], round: int = 0) 
             "problems": [],
             "withheld_terms": [],
             "local_terms": [],
-            "trail": {"steps": 0, "shown": [], "links": {}, "next": None},
+            "trail": {"steps": 0, "shown": [], "links": {}, "next": None, "read_more": []},
             "failure": None,
         }
         for number, (question, queries) in enumerate(assignments, first)

@@ -3,7 +3,7 @@
 Prose written by a model cites passages inline, as `[E3]`; see `citations.py`.
 """
 
-from typing import Any, Literal, NotRequired
+from typing import Any, Literal
 
 from typing_extensions import TypedDict
 
@@ -51,7 +51,8 @@ class RunInfo(TypedDict):
     attachments: list[Attachment]
     earlier: Earlier | None
     # Roles played by a model object of the user's, each with the name that the settings gave it meanwhile.
-    own_models: NotRequired[dict[Role, str]]
+    own_models: dict[Role, str]
+    retrievers: list[str]  # names of the user's retriever objects
 
 
 class Criterion(TypedDict):
@@ -93,6 +94,7 @@ class Trail(TypedDict):
     shown: list[str]  # keys of the passages that it has read
     links: dict[str, str]  # id to address
     next: dict[str, Any] | None  # its last reply's lookups; None before the first step
+    read_more: list[Passage]  # those that `next` names, which no finding need have cited
 
 
 class Exploration(TypedDict):

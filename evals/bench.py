@@ -95,6 +95,8 @@ class Bench:
             "attempt": 0,
             "attachments": [],
             "earlier": None,
+            "own_models": {},
+            "retrievers": [],
         }
 
     def run(self, info: RunInfo, model: str) -> Run:

@@ -125,7 +125,7 @@ class Runner:
     def _check_own_models(self, state: RunState) -> None:
         """What was shown only to a user's own model must not go to the default one unasked."""
         stored, named = checked_settings(state["settings"]), self._given.model_fields_set
-        for role, unused in state["run"].get("own_models", {}).items():
+        for role, unused in state["run"]["own_models"].items():
             is_named = "model" in named or self._given.model_for(role) != self._given.model
             if role not in self._host.models and not is_named and stored.model_for(role) == unused:
                 raise UsageError(

@@ -6,7 +6,7 @@ from typing_extensions import TypedDict
 
 from ..domain.evidence import Passage, passage_key
 from ..domain.explorations import with_notes
-from ..domain.notices import Stopped, ends_the_run
+from ..domain.notices import Stopped, ends_the_run, notice
 from ..domain.privacy import terms
 from ..domain.provenance import instructions, private_prose, public_prose, users_words
 from ..domain.replies import ExploreReply, FileLookup, Lookups, Query
@@ -55,6 +55,9 @@ async def explore(state: ExplorerState, run: Run) -> Update:
     assignment, trail = state["assignment"], exploration["trail"]
     assert trail is not None
     library = await run.session.library(run.settings)
+    run.log.notices += [
+        notice("run.retriever_missing", name=name) for name in run.info["retrievers"] if name not in library.retrievers
+    ]
     tokens = min(run.settings.scale.step_tokens, await run.window("explore") // 5)
     file_map = await library.file_map(min(_MAP_TOKENS, tokens // 4))
 
@@ -63,7 +66,7 @@ async def explore(state: ExplorerState, run: Run) -> Update:
         tokens=tokens,
         shown=frozenset(trail["shown"]),
         sources=exploration["sources"],
-        cited=exploration["passages"],
+        read_more=trail["read_more"],
         links=trail["links"],
         public=assignment["public"],
         private=frozenset([*assignment["private"], *exploration["local_terms"]]),
@@ -167,6 +170,7 @@ async def _take_notes(
         "shown": trail["shown"] + [passage_key(each) for each in sight.passages],
         "links": trail["links"] | {id: link.url for id, link in links.items()},
         "next": reply.next.model_dump(),
+        "read_more": [offered[id] for id in dict.fromkeys(reply.next.read_more) if id in offered],
     }
     return {**noted, "local_terms": local_terms, "trail": further}
 

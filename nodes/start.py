@@ -61,6 +61,7 @@ async def start(
         "attachments": [{"name": name, "key": f"attachments/{number}"} for number, name in enumerate(attachments)],
         "earlier": _as_earlier(follows) if follows else None,
         "own_models": {role: settings.model_for(role) for role in host.models},
+        "retrievers": [retriever.get_name() for retriever in host.retrievers],
     }
     try:
         session = await session_for(host, info, settings, store)

@@ -28,7 +28,7 @@ class Focus:
     tokens: int
     shown: frozenset[str]  # keys of the passages that it has read
     sources: Sequence[str]
-    cited: Mapping[str, Passage]
+    read_more: Sequence[Passage]
     links: Mapping[str, str]
     public: str  # see domain/provenance.py
     private: frozenset[str]

@@ -1,6 +1,7 @@
 """The literature databases of the community extra. This module imports only where that is installed."""
 
-# pyright: reportMissingImports=false
+# Validators fill in the fields that pyright takes for required.
+# pyright: reportMissingImports=false, reportCallIssue=false
 
 import time
 from collections.abc import Iterator

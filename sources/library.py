@@ -50,6 +50,7 @@ class Library:
         language: str,
     ) -> None:
         self.inventory = inventory
+        self.retrievers = {retriever.get_name() for retriever in retrievers}
         self.private_terms: set[str] = set()  # of all local text that a model has been shown
         self._files, self._web, self._retrievers = files, web, retrievers
         self._vault, self._language = vault, language
@@ -72,11 +73,10 @@ class Library:
         if self._web:
             await self._web.recall(focus.sources)
         urls = [*urls, *(focus.links[id] for id in lookups.links if id in focus.links)]
-        wanted = [focus.cited[id] for id in lookups.read_more if id in focus.cited]
         catches = await asyncio.gather(
             *(_guarded("calculate", each.path, self._calculate(each)) for each in lookups.calculations),
             *(_guarded(each.action, each.path, self._in_files(each, focus)) for each in lookups.files),
-            *(_guarded("read", each["source"], self._read_more(each, focus)) for each in wanted),
+            *(_guarded("read", each["source"], self._read_more(each, focus)) for each in focus.read_more),
             *(self._web.fetch(url, focus) for url in dict.fromkeys(urls) if self._web),
             *(search for query in lookups.queries for search in self._searches(query, focus)),
         )

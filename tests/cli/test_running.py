@@ -93,7 +93,7 @@ def test_a_japanese_question_in_shift_jis_under_the_c_locale(world):
     done = world.run("-", input=question.encode("cp932"), encoding=None, env=variables)
     assert done.returncode == 0, done.stderr
     assert "Deepthink 完了サマリー" in done.stdout.decode() and question in done.stdout.decode()
-    assert "準備" in done.stderr.decode().splitlines()[0]
+    assert "実行 ID" in done.stderr.decode().splitlines()[0]
 
 
 @pytest.mark.parametrize(

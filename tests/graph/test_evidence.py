@@ -175,6 +175,22 @@ def test_an_explorer_reads_on_greps_and_opens(world):
     assert "ops.md" in world.requests("explore")[1].prompt.split("<listing")[-1]
 
 
+def test_an_explorer_reads_on_from_a_passage_that_it_did_not_cite(world):
+    (world.root / "guide.md").write_text(f"# Guide\n\nPostgres write load. {FILLER}\n\n# Next\n\nSee part 9.")
+    world.player.queries = world.player.queries[:1]
+
+    def explore(request):
+        opening = re.findall(r'source="guide.md".*\n<passage id="(E\d+)"', request.prompt)[:1]
+        further = NO_LOOKUPS | {"read_more": opening} if step_of(request) == 1 else None
+        return {"findings": [], "gaps": [], "next": further}
+
+    world.player.explore = explore
+
+    think(QUESTION, **world.settings, no_web=True)
+
+    assert ["See part 9." in each.prompt for each in world.requests("explore")] == [False, True]
+
+
 def test_code_totals_a_whole_table_and_the_total_can_be_cited(world):
     (world.root / "spend.csv").write_text("team,cost\n" + "".join(f"{'ab'[n % 2]},{n}\n" for n in range(1, 1001)))
     total = {"path": "spend.csv", "sheet": None, "operation": "sum", "column": "cost", "filters": [], "group_by": []}
@@ -224,15 +240,25 @@ def test_named_pages_and_small_named_documents_are_read_whatever_the_queries(wor
     assert all(text in report for text in ("All about the okapi", "All about the tapir", "The board meets"))
 
 
-def test_any_retriever_is_a_source(world):
-    class Wiki(BaseRetriever):
-        def _get_relevant_documents(self, query, *, run_manager):
-            return [Document("Our wiki says that the Postgres write load is small.", metadata={"source": "wiki/db"})]
+class Wiki(BaseRetriever):
+    def _get_relevant_documents(self, query, *, run_manager):
+        return [Document("Our wiki says that the Postgres write load is small.", metadata={"source": "wiki/db"})]
 
+
+def test_any_retriever_is_a_source(world):
     result = think(QUESTION, **world.settings, no_web=True, no_local=True, retrievers=[Wiki()])
 
     assert list(quoted_passages(result.report).values()) == ["Our wiki says that the Postgres write load is small."]
     assert "wiki/db" in result.report
+
+
+@pytest.mark.parametrize(("again", "warnings"), [([Wiki()], 0), ([], 1)])
+def test_a_retriever_that_a_resume_leaves_out_is_named(world, again, warnings):
+    paused = think(QUESTION, **world.settings, retrievers=[Wiki()], on_approval=lambda _: None)
+
+    result = resume(paused.run_id, "C: backups", root=world.root, retrievers=again)
+
+    assert sum("retriever Wiki" in warning for warning in result.warnings) == warnings
 
 
 def test_an_earlier_run_is_no_evidence(world):

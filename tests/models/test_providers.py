@@ -121,7 +121,7 @@ def test_a_supplied_openai_model_keeps_its_effort_and_adds_no_retries(asker, ser
 def test_a_supplied_model_with_no_structured_output_gets_the_schema_in_its_prompt(asker):
     chat = FakeListChatModel(responses=["prose", json.dumps(GOOD)], profile={"max_input_tokens": 9000})
     asker.supplied["frame"] = chat
-    assert asker.ask("revise").model_dump() == GOOD
+    assert asker.ask("frame").model_dump() == GOOD
     assert (asker.warnings, asker.window()) == (["schema_in_prompt"], 9000)
     assert [call["cost_usd"] for call in asker.log.calls] == [None, None]
 

@@ -82,6 +82,8 @@ class ModelRequest:
         self.schema = self.format and self.format.get("schema")
         schema_length = len(json.dumps(self.schema, separators=(",", ":"))) if self.schema else 0
         self.input_tokens = (len(self.prompt) + schema_length) // 4
+        if any(size % 1024 == 0 or size % 1000 == 0 for size in (self.input_tokens, self.input_tokens + 1)):
+            self.input_tokens += 2  # a round count by chance looks like a cut prompt, and costs a second call
 
     def __repr__(self):
         return f"<{self.role} request to {self.model}: {self.input_tokens} tokens, HTTP {self.status}>"

@@ -75,7 +75,7 @@ def finished_state(language="en", grades=("mpuu", "mmmp", "mmmm")):
         "run": {
             "format": 1, "uid": "u", "id": "20260301-090000-queue", "language": language, "today": "2026-03-01",
             "question": pick("Should we move our job queue from PostgreSQL to Redis?", "ジョブキューを PostgreSQL から Redis に移すべきか？"),
-            "attempt": 0, "attachments": [], "earlier": None,
+            "attempt": 0, "attachments": [], "earlier": None, "own_models": {}, "retrievers": [],
         },
         "settings": {"solo": False, "no_local": False, "no_web": False},
         "mode": "panel",
