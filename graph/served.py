@@ -1,5 +1,6 @@
 """The graph as a server runs it. Every route of every server ends in these methods, so the guards are here."""
 
+import gc
 import logging
 from collections.abc import AsyncIterator, Sequence
 from contextlib import aclosing
@@ -54,6 +55,7 @@ def served_graph(*, shows_paths: bool) -> ServedGraph:
     for name in _CHATTY_LIBRARIES:
         logging.getLogger(name).setLevel(logging.CRITICAL)
     compiled = wire(Host(policy=OperatorFirst(shows_paths=shows_paths))).compile(name="deepthink")
+    gc.freeze()  # or each full collection walks the server's libraries again, while every run waits
     return ServedGraph(**{name: value for name, value in vars(compiled).items() if name != "__orig_class__"})
 
 

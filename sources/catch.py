@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 from ..domain.evidence import Passage, SourceProblem, passage_key
 from ..domain.privacy import terms
@@ -13,7 +13,8 @@ from .document import Document, Link
 from .duplicates import without_repeats
 from .reading.formats import FORMATS, suffix_of
 
-CANDIDATES = 40  # passages that a lookup offers; the step's tokens decide how many are read
+CANDIDATES = 40  # passages that the index offers a lookup; the step's tokens decide how many are read
+_MOST_CONSIDERED = 4 * CANDIDATES  # of a lookup whose repeats are still in it
 _HEADER_TOKENS = 25  # a passage's id, source and location in the prompt
 _MOST_LINKS = 10
 _MOST_ROW_BLOCKS = 4
@@ -83,11 +84,10 @@ def choose(catches: Sequence[Catch], shown: Set[str], tokens: int) -> tuple[list
 def _worth_reading(passages: Iterable[Passage], shown: Set[str]) -> Iterator[Passage]:
     """A common value matches all through a long table. A few of its rows show that; the rest call for a calculation."""
     blocks: Counter[str] = Counter()
-    for passage in passages:
-        if passage_key(passage) not in shown:
-            blocks[passage["source"]] += FORMATS.get(suffix_of(passage["source"])) == "table"
-            if blocks[passage["source"]] <= _MOST_ROW_BLOCKS:
-                yield passage
+    for passage in islice((each for each in passages if passage_key(each) not in shown), _MOST_CONSIDERED):
+        blocks[passage["source"]] += FORMATS.get(suffix_of(passage["source"])) == "table"
+        if blocks[passage["source"]] <= _MOST_ROW_BLOCKS:
+            yield passage
 
 
 def promising_links(pages: Iterable[Document], read: Sequence[Passage], purpose: str, known: Set[str]) -> list[Link]:

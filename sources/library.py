@@ -137,7 +137,7 @@ class Library:
                 *(each for document in documents for each in document.passages),
                 *still_true(self._files, focus.earlier),
             ]
-            return rank(query, [*found, *others], CANDIDATES + len(focus.shown)) if others else found
+            return rank(query, [*found, *others]) if others else found
 
         problems = [problem for haul in hauls for problem in haul.problems]
         return Catch("local", query, await asyncio.to_thread(search), problems=problems)

@@ -5,7 +5,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from contextlib import closing
-from itertools import chain, islice
+from itertools import islice
 
 from ..domain.evidence import Passage
 from .duplicates import without_repeats
@@ -26,16 +26,16 @@ _INSERT_ALL = """INSERT INTO terms (rowid, label, body)
 _MATCHES = f"SELECT rowid, -bm25(terms, {_LABEL_WEIGHT}, 1) FROM terms WHERE terms MATCH ? ORDER BY 2 DESC LIMIT ?"
 
 
-def rank(query: str, passages: Sequence[Passage], limit: int) -> list[Passage]:
-    """The best passages first. Those that match no term come last, each source's opening first."""
+def rank(query: str, passages: Sequence[Passage]) -> list[Passage]:
+    """The best first, repeats and all. Those that match no term come last, each source's opening first."""
     rows = [[index_terms(f"{p['title']} {p['location']['name']}"), index_terms(p["text"])] for p in passages]
     with closing(sqlite3.connect(":memory:")) as database:
         database.execute(CREATE_TERMS)
-        database.execute(_INSERT_ALL, [json.dumps(rows)])
+        database.execute(_INSERT_ALL, [json.dumps(rows, ensure_ascii=False)])
         scores = score(database, query, len(passages))
     matched = spread((row, passages[row]["source"], value) for row, value in scores.items())
     others = spread((row, passage["source"], 1.0) for row, passage in enumerate(passages) if row not in scores)
-    return best((passages[row] for row in chain(matched, others)), limit)
+    return [passages[row] for row in (*matched, *others)]
 
 
 def best(ranked: Iterable[Passage], limit: int) -> list[Passage]:

@@ -6,7 +6,7 @@ camelCase names, and pairs of characters for scripts that are written without sp
 
 import re
 import unicodedata
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from operator import add
 from typing import NamedTuple
 
@@ -37,7 +37,8 @@ class Query(NamedTuple):
 
 def index_terms(text: str) -> str:
     text = _normal(text)
-    humped = " ".join([word for word in text.split() if not word.islower() and _HUMP.search(word)])
+    words = text.split() if _HUMP.search(text) else []
+    humped = " ".join(filter(_HUMP.search, filterfalse(str.islower, words)))
     if not text.isascii():
         ideographs = " ".join(_IDEOGRAPH.findall(text))
         text = f"{_RUN.sub(_character_pairs, text)} {ideographs}"

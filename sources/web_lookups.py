@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from ..domain.evidence import passage_key
 from ..domain.privacy import scrub, terms
-from .catch import CANDIDATES, Catch, Focus
+from .catch import Catch, Focus
 from .document import Document
 from .ranking import rank
 from .retrievers import retrieve
@@ -34,7 +34,7 @@ class WebLookups:
         hauls = await asyncio.gather(*searches)
         sources = dict.fromkeys([*self._take(hauls), *(source for source in focus.sources if source in self.pages)])
         unread = [p for source in sources for p in self.pages[source].passages if passage_key(p) not in focus.shown]
-        ranked = await asyncio.to_thread(rank, query, unread, CANDIDATES)
+        ranked = await asyncio.to_thread(rank, query, unread)
         return Catch(
             "web", sent, ranked, problems=[each for haul in hauls for each in haul.problems], withheld=withheld
         )
@@ -42,7 +42,7 @@ class WebLookups:
     async def fetch(self, url: str, focus: Focus) -> Catch:
         haul = await self._web.fetch(url)
         passages = [passage for source in self._take([haul]) for passage in self.pages[source].passages]
-        ranked = await asyncio.to_thread(rank, focus.purpose, passages, CANDIDATES)
+        ranked = await asyncio.to_thread(rank, focus.purpose, passages)
         return Catch("page", url, ranked, problems=haul.problems)
 
     async def aclose(self) -> None:

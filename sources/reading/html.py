@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import urldefrag, urljoin
 
 from lxml import etree  # pyright: ignore[reportAttributeAccessIssue]
-from lxml.html import HTMLParser
+from lxml.html import HtmlElement, HTMLParser
 
 from ...domain.evidence import SourceKind
 from ...domain.notices import notice
@@ -80,6 +80,7 @@ def read_html(data: bytes, *, source: str, kind: SourceKind, charset: str | None
 def _parse(markup: str, kind: SourceKind) -> Any:
     huge = kind == "local"  # 2,048 levels of nesting, not 256
     parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=huge, collect_ids=False)
+    parser.set_element_class_lookup(etree.ElementDefaultClassLookup(HtmlElement))  # the usual one calls into Python
     # Browsers show what follows these end tags; libxml2 drops it.
     tree = etree.fromstring(re.sub(r"(?i)</(?:html|body)\s*>", "", markup).encode(errors="ignore") or b" ", parser)
     if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):

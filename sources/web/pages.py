@@ -1,32 +1,23 @@
 """From an address to a document: robots.txt, redirects and reading, each done once for an address."""
 
 import asyncio
-import os
-import re
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 
 from protego import Protego
 from yarl import URL
 
 from ...domain.notices import notice
 from ..document import Document, Unreadable
-from ..reading import read_document
-from ..reading.decoding import decode_page
-from ..reading.html import read_html
 from .addresses import Forbidden, canonical, parse
 from .archive import Archive
-from .client import AGENT, Client, Reply
-from .haul import retrieval_time
+from .backlog import extracted
+from .client import AGENT, Client
+from .extraction import Download
 from .shared import SharedWork
 
 PAGE_SECONDS = 45.0
 MAX_REDIRECTS = 8
 MAX_ROBOTS_BYTES = 512_000
-
-_QUICK_PAGE_BYTES = 500_000
-_HTML_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|head|body)", re.IGNORECASE)
 
 
 class Pages:
@@ -76,9 +67,9 @@ class Pages:
             return parse(reply.redirect, url)
         if reply.status not in (200, 203):
             raise Unreadable(notice("web.status", status=reply.status))
-        is_quick = reply.media_type == "text/html" and len(reply.body) <= _QUICK_PAGE_BYTES
-        reader = _quick_reader(os.getpid()) if is_quick else None
-        page = await asyncio.get_running_loop().run_in_executor(reader, _document, reply, str(canonical(url)))
+        page = await extracted(Download(str(canonical(url)), reply.media_type, reply.charset, reply.body))
+        if isinstance(page, Unreadable):
+            raise page
         await self._archive.keep_page(url, page)
         return page
 
@@ -101,29 +92,3 @@ class Pages:
                 )
             break
         return Protego.parse("")
-
-
-@cache
-def _quick_reader(process_id: int) -> ThreadPoolExecutor:
-    """One thread for ordinary pages, since more only fight for the interpreter lock.
-
-    In the common pool, a run that has its pages would wait behind those of every other run.
-    """
-    return ThreadPoolExecutor(1, "deepthink-pages")
-
-
-def _document(reply: Reply, source: str) -> Document:
-    media_type = "application/pdf" if reply.body.startswith(b"%PDF-") else reply.media_type
-    unlabelled = media_type in ("", "application/octet-stream")
-    if media_type in ("text/html", "application/xhtml+xml") or (unlabelled and _HTML_START.match(reply.body)):
-        try:
-            page = read_html(reply.body, source=source, kind="web", charset=reply.charset)
-        except Unreadable:
-            raise
-        except Exception:  # a page that trips the extractor must not end a run
-            raise Unreadable(notice("web.unparsable")) from None
-    else:
-        declared = reply.charset and media_type.startswith("text/") and not reply.body.startswith(b"PK\x03\x04")
-        data = decode_page(reply.body, reply.charset, source).encode() if declared else reply.body
-        page = read_document(data, source=source, kind="web", media_type=media_type)
-    return replace(page, retrieved=retrieval_time())

@@ -18,7 +18,7 @@ def passage(text, source="page"):
 
 
 def ranked(query, *texts):
-    return [found["text"] for found in rank(query, [passage(text, text) for text in texts], 10)]
+    return [found["text"] for found in rank(query, [passage(text, text) for text in texts])]
 
 
 @pytest.mark.parametrize(
@@ -51,7 +51,7 @@ def test_passages_that_match_nothing_come_last():
 
 def test_one_source_does_not_fill_the_list():
     many = [passage(f"cache cache note {number}", "long") for number in range(10)]
-    found = rank("cache", [*many, passage("cache remark here too", "short")], 5)
+    found = rank("cache", [*many, passage("cache remark here too", "short")])[:5]
     assert "short" in [item["source"] for item in found]
 
 

@@ -1,14 +1,17 @@
 import asyncio
 import gzip
 import itertools
+import sys
 import threading
 import tracemalloc
+from pathlib import Path
 
 import pytest
 
 from deepthink.domain.settings import Settings
 from deepthink.reports.wording import say
-from deepthink.sources.web import Web
+from deepthink.sources.web import Web, backlog
+from deepthink.sources.web.extraction import Download, extract
 from deepthink.storage.vault import Vault
 from support.web import WebServer, article
 from support.web_services import ask, codes
@@ -190,3 +193,27 @@ def test_robots_txt_is_respected_after_a_redirect_too(server, fetch, robots, sta
     server.routes["/robots.txt"] = lambda request: request.reply(robots, status, "text/plain")
     assert codes(fetch("/old")) == problems
     assert ("/docs/page.html" in server.fetched) == (not problems)
+
+
+@pytest.mark.parametrize("can_start", [True, False])
+def test_a_backlog_of_pages_reads_the_same_in_another_process(monkeypatch, tmp_path, can_start):
+    downloads = [
+        Download(f"http://example.test/{number}", "text/html", None, article("Tides", [f"{TEXT} {number}"]).encode())
+        for number in range(3 * backlog.SMALLEST_BATCH)
+    ]
+    downloads[-1] = downloads[-1]._replace(body=b"<html><title>Just a moment</title><p>Wait.</p>")
+    (Path.cwd() / "pickle.py").write_text("raise SystemExit(1)")
+    if not can_start:
+        monkeypatch.setattr(sys, "executable", str(tmp_path / "missing"))
+    all_queued, read_here = threading.Event(), []
+    monkeypatch.setattr(backlog, "extract", lambda each: (all_queued.wait(), read_here.append(each), extract(each))[2])
+
+    async def read_all():
+        asyncio.get_running_loop().call_soon(asyncio.get_running_loop().call_soon, all_queued.set)
+        return await asyncio.gather(*map(backlog.extracted, downloads))
+
+    *pages, junk = asyncio.run(read_all())
+
+    assert [page.passages[-1]["text"].split()[-1] for page in pages] == list(map(str, range(len(pages))))
+    assert junk.reason["code"] == "web.bot_check"
+    assert (len(read_here) < len(downloads)) == can_start
