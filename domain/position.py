@@ -1,16 +1,12 @@
 """Revision by paragraph: what the synthesizer does not name stays as it was."""
 
 from itertools import count
-from typing import get_args
 
 from .citations import make_claim
 from .progress import current_round, latest_position
 from .provenance import known_texts
 from .replies import Cited, ParagraphReply, SynthesizeReply
-from .state import Paragraph, Position, RunState, Section
-
-SECTIONS: tuple[Section, ...] = get_args(Section)
-OVERVIEW = SECTIONS[:4]
+from .state import OVERVIEW, SECTIONS, Paragraph, Position, RunState, Section
 
 
 def next_position(state: RunState, reply: SynthesizeReply, model: str) -> Position:

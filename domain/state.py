@@ -3,7 +3,7 @@
 Prose written by a model cites passages inline, as `[E3]`; see `citations.py`.
 """
 
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from typing_extensions import TypedDict
 
@@ -186,6 +186,8 @@ Section = Literal[
     "conclusion", "confidence", "main_argument", "largest_uncertainty",
     "argument", "lenses", "conflict", "premise", "reversal",
 ]  # fmt: skip
+SECTIONS: tuple[Section, ...] = get_args(Section)
+OVERVIEW = SECTIONS[:4]
 
 
 class Paragraph(Claim):

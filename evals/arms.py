@@ -10,9 +10,8 @@ from typing import Any
 
 from deepthink.domain.citations import without_citations
 from deepthink.domain.notices import Stopped
-from deepthink.domain.position import OVERVIEW
 from deepthink.domain.replies import Strict, Text
-from deepthink.domain.state import RunState
+from deepthink.domain.state import OVERVIEW, RunState
 from deepthink.domain.usage import Call
 from deepthink.graph import build_graph
 from deepthink.graph.runner import Runner

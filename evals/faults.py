@@ -11,10 +11,9 @@ from pydantic import BaseModel, model_validator
 
 from deepthink.domain.evidence import Passage
 from deepthink.domain.notices import UsageError
-from deepthink.domain.position import SECTIONS
 from deepthink.domain.progress import outcome
 from deepthink.domain.rubric import the_rubric
-from deepthink.domain.state import BriefPart, Decision, Grade, Position, Rubric, RunState
+from deepthink.domain.state import SECTIONS, BriefPart, Decision, Grade, Position, Rubric, RunState
 from deepthink.storage.checkpoints import CHECKPOINT_FILE
 
 from .bench import Bench, digest, stored_state

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any, cast
 
 from deepthink.domain.notices import Stopped
-from deepthink.domain.position import OVERVIEW, next_position
+from deepthink.domain.position import next_position
 from deepthink.domain.replies import Cited, ParagraphReply, SynthesizeReply
 from deepthink.domain.settings import Settings
-from deepthink.domain.state import Confidence, Position, RunInfo, RunState
+from deepthink.domain.state import OVERVIEW, Confidence, Position, RunInfo, RunState
 from deepthink.domain.updates import applied, opening
 from deepthink.nodes.gate import gate
 

@@ -7,9 +7,8 @@ from random import Random
 from typing import TypeVar
 
 from deepthink.domain.evidence import Passage
-from deepthink.domain.position import OVERVIEW
 from deepthink.domain.provenance import known_texts
-from deepthink.domain.state import Grade, Paragraph, RunState
+from deepthink.domain.state import OVERVIEW, Grade, Paragraph, RunState
 from deepthink.domain.text import CODE_SPAN
 
 Item = TypeVar("Item")

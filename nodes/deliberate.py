@@ -10,7 +10,7 @@ from ..domain.settings import Role
 from ..domain.state import Deliberation, RunState, Thought
 from ..domain.updates import Update
 from ..prompts.views import thinking_view
-from ..reports.lenses import lens_name
+from ..reports.lenses import lens_names
 from ..reports.wording import say
 from .runtime.run import Run, unknown_citations
 
@@ -48,7 +48,7 @@ async def deliberate(state: DeliberatorState, run: Run) -> Update:
             "type": "lens",
             "round": seat["round"],
             "number": seat["number"],
-            "lens": " / ".join(lens_name(lens, language) for lens in seat["lenses"]),
+            "lens": lens_names(seat, language),
             "status": "done" if done["thought"] else "failed",
         }
     )

@@ -12,7 +12,7 @@ from ..domain.updates import Update, applied
 from ..reports.html import html_report
 from ..reports.markdown import markdown_report
 from ..reports.summary import output
-from ..storage.project import FALLBACK_REPORT, in_git_work_tree, project_report_path, write_report
+from ..storage.project import FALLBACK_REPORT, project_report_path, work_tree_of, write_report
 from .runtime.run import Run
 from .runtime.session import Session
 
@@ -29,7 +29,7 @@ def _publish(state: RunState, session: Session) -> Output:
     if not session.shown_folder:  # the caller is elsewhere, and takes the reports from the output
         return _write(state, session, None)
     why = notice("run.report_outside_git")
-    if in_git_work_tree(session.root):
+    if work_tree_of(session.root):
         try:
             return _write(state, session, project_report_path(session.root, session.folder.name))
         except OSError as error:

@@ -10,7 +10,7 @@ from ..domain.state import RunState
 from ..domain.updates import Update
 from ..models.request import Objection
 from ..prompts.views import thinking_view, thought_text
-from ..reports.lenses import lens_name
+from ..reports.lenses import lens_names
 from .runtime.run import Run, unknown_citations
 
 _WORDS = 1300
@@ -26,8 +26,7 @@ async def synthesize(state: RunState, run: Run) -> Update:
 
     def view(share: float) -> dict[str, Any]:
         deliberations = [
-            (" / ".join(lens_name(lens, run.info["language"]) for lens in seat["lenses"]), thought_text(thought, share))
-            for seat, thought in thoughts
+            (lens_names(seat, run.info["language"]), thought_text(thought, share)) for seat, thought in thoughts
         ]
         return {**thinking_view(state, share), "deliberations": deliberations, "words": words}
 

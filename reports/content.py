@@ -8,7 +8,7 @@ from ..domain.text import sentences
 from . import gate, markup, record, status
 from .exploration import coverage
 from .markup import blocks, bullets, code, section
-from .prose import prose
+from .prose import inline, prose
 from .rubric import decision_list, rubric_sections
 from .run_files import run_file_names
 from .words import Words
@@ -22,6 +22,12 @@ def subject(state: RunState) -> str:
     question = state["run"]["question"]
     asking = [each for each in sentences(question) if each.rstrip().endswith(("?", "？", "か。"))]
     return markup.shortened(asking[0] if asking and len(question) > TITLE_LENGTH else question, TITLE_LENGTH)
+
+
+def title(state: RunState) -> str:
+    """The subject as Markdown. Whoever puts names in backticks means them as code."""
+    line = subject(state)
+    return inline(line) if line.count("`") > 1 else markup.text(line)
 
 
 def background(state: RunState, words: Words) -> str:

@@ -3,15 +3,10 @@
 from ..domain.state import Deliberation
 from . import markup
 from .claims import claim
-from .lenses import lens_name
 from .markup import bullets, section
 from .prose import prose
 from .wording import say
 from .words import Words
-
-
-def lens_names(deliberation: Deliberation, words: Words) -> str:
-    return " / ".join(lens_name(lens, words.language) for lens in deliberation["lenses"])
 
 
 def deliberation_sections(deliberation: Deliberation, words: Words, level: int) -> str:

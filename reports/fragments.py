@@ -27,7 +27,10 @@ class Fragments(NamedTuple):
 
     def line(self, raw: str) -> Markup:
         """Takes a model's own words."""
-        return Markup(_PARSER.renderInline(prose.inline(raw), {"fragments": self}))
+        return self.span(prose.inline(raw))
+
+    def span(self, markdown: str) -> Markup:
+        return Markup(_PARSER.renderInline(markdown, {"fragments": self}))
 
     def reference(self, id: str) -> Markup:
         if id in self.passages:

@@ -1,9 +1,10 @@
 """What the gate judged."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
-from ..domain.state import Criterion, Defect, Gap, Grade, GradeName, Judgement, RunState
+from ..domain.state import Criterion, Defect, Gap, Grade, GradeName, Judgement, RunState, Severity
+from ..domain.verdict import BLOCKING
 from . import markup
 from .formats import grade_name
 from .markup import blocks, bullets, code, section
@@ -11,7 +12,6 @@ from .prose import inline, prose
 from .words import Words
 
 SIGNS: dict[GradeName | None, str] = {"met": "✓", "partial": "△", "unmet": "✗", None: "–"}
-_SEVERITIES = ("critical", "high", "medium", "low")
 
 
 class Assessed(NamedTuple):
@@ -43,7 +43,7 @@ def tally(judgement: Judgement, words: Words) -> str:
 
 
 def blocking_defects(judgement: Judgement) -> list[Defect]:
-    return [defect for defect in judgement["defects"] if defect["severity"] in _SEVERITIES[:2]]
+    return [defect for defect in judgement["defects"] if defect["severity"] in BLOCKING]
 
 
 def reservations(judgement: Judgement, words: Words) -> str:
@@ -80,7 +80,7 @@ def grade_table(state: RunState, judgement: Judgement, words: Words) -> str:
 
 def findings(judgement: Judgement, words: Words, level: int) -> str:
     """The defects, worst first, and what would close each gap."""
-    defects = sorted(judgement["defects"], key=lambda defect: _SEVERITIES.index(defect["severity"]))
+    defects = sorted(judgement["defects"], key=lambda defect: get_args(Severity).index(defect["severity"]))
     return blocks(
         section(level, words("gate.defects"), bullets(_defect(each, words) for each in defects)),
         section(level, words("gate.gaps"), bullets(_gap(each, words) for each in judgement["gaps"])),

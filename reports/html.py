@@ -6,10 +6,11 @@ from jinja2 import Environment, StrictUndefined
 
 from ..domain.progress import latest_judgement, outcome
 from ..domain.result import Places
-from ..domain.state import RunState
+from ..domain.state import OVERVIEW, RunState
 from . import brief, content, deliberation, formats, gate, markup, passages, position, record, status
 from .claims import claim
 from .fragments import Fragments
+from .lenses import lens_names
 from .words import Words
 
 _FOLDER = files(__package__ or "") / "templates"
@@ -32,6 +33,8 @@ _PAGE = _ENVIRONMENT.from_string(
         "deliberation": deliberation,
         "formats": formats,
         "gate": gate,
+        "lens_names": lens_names,
+        "overview": OVERVIEW,
         "passages": passages,
         "positions": position,
         "record": record,

@@ -2,15 +2,13 @@
 
 from ..domain.progress import latest_judgement
 from ..domain.result import Places
-from ..domain.state import RunState
+from ..domain.state import OVERVIEW, RunState
 from . import content, gate, markup, record, status
 from .brief import brief_sections
 from .markup import blocks, heading, section
-from .passages import passage_entries, quoted_passages
-from .position import DOUBTS, OVERVIEW, REASONING, position_sections
+from .passages import passage_entries
+from .position import DOUBTS, REASONING, position_sections
 from .words import Words
-
-__all__ = ["markdown_report", "quoted_passages"]
 
 
 def markdown_report(state: RunState, places: Places) -> str:
@@ -19,7 +17,7 @@ def markdown_report(state: RunState, places: Places) -> str:
     position, judgement = state["positions"][-1], latest_judgement(state)
     passages = passage_entries(state["passages"], words, 4)
     report = blocks(
-        heading(1, words("title", question=markup.text(content.subject(state)))),
+        heading(1, words("title", question=content.title(state))),
         markup.quoted(blocks(*status.alerts(state, words))),
         f"{state['run']['today']} · {words.sentences(words('complete'), words('legend'))}",
         heading(2, words("heading.overview")),

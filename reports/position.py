@@ -8,7 +8,6 @@ from .claims import claim
 from .prose import inline
 from .words import Words
 
-OVERVIEW: tuple[Section, ...] = ("conclusion", "confidence", "main_argument", "largest_uncertainty")
 REASONING: tuple[Section, ...] = ("argument", "lenses")
 DOUBTS: tuple[Section, ...] = ("conflict", "premise", "reversal")
 

@@ -3,18 +3,17 @@
 from collections.abc import Callable
 from functools import partial
 
-from ..domain.state import Deliberation, Position, RunState
+from ..domain.state import OVERVIEW, Deliberation, Position, RunState
 from .brief import brief_sections
-from .deliberation import deliberation_sections, lens_names
+from .deliberation import deliberation_sections
 from .exploration import PROBLEMS_FILE, exploration_file, problem_list
 from .gate import gate_file
+from .lenses import lens_names
 from .markup import blocks, code, heading, section, text
 from .passages import passage_entries
-from .position import DOUBTS, OVERVIEW, REASONING, position_sections
+from .position import DOUBTS, REASONING, position_sections
 from .rubric import decision_list, rubric_markdown
 from .words import Words
-
-__all__ = ["rubric_markdown", "run_file_names", "run_files"]
 
 
 def run_files(state: RunState) -> dict[str, str]:
@@ -61,7 +60,7 @@ def _context_file(state: RunState, words: Words) -> str:
 def _deliberation_file(deliberation: Deliberation, words: Words) -> str:
     return blocks(
         heading(1, words("deliberation", round=deliberation["round"], number=deliberation["number"])),
-        words.field("lens", text(lens_names(deliberation, words))),
+        words.field("lens", text(lens_names(deliberation, words.language))),
         deliberation_sections(deliberation, words, 2),
     )
 

@@ -3,8 +3,8 @@
 from ..domain.progress import latest_judgement, outcome
 from ..domain.state import MAX_ROUNDS, RunState
 from . import markup
-from .deliberation import lens_names
 from .gate import blocking_defects, tally
+from .lenses import lens_names
 from .wording import say
 from .words import Words
 
@@ -61,7 +61,8 @@ def mishaps(state: RunState, words: Words) -> list[str]:
             found.append(words("warning.explorer", number=each["number"], question=subject, cause=cause))
     for each in state["deliberations"]:
         if failure := each["failure"]:
-            subject, cause = markup.shortened(lens_names(each, words), 120), say(failure["cause"], words.language)
+            subject = markup.shortened(lens_names(each, words.language), 120)
+            cause = say(failure["cause"], words.language)
             found.append(words("warning.deliberator", round=each["round"], lens=subject, cause=cause))
     return list(dict.fromkeys(map(markup.one_line, found)))
 

@@ -62,7 +62,7 @@ def _summary(state: RunState, places: Places, words: Words) -> str:
     files = {"summary.report": places.report_path, "summary.html": places.html_path, "run_dir": places.run_dir}
     return blocks(
         markup.heading(2, words("summary.unfinished" if ending in ("paused", "incomplete") else "summary")),
-        words.field("question", markup.text(content.subject(state))),
+        words.field("question", content.title(state)),
         words.field(
             "section.conclusion" if ending == "passed" else "summary.provisional",
             blocks(*map(said, _paragraphs(state, "conclusion"))),

@@ -1,5 +1,6 @@
 """The project root: whether git tracks it, and where its reports go."""
 
+import os
 from pathlib import Path
 
 from filelock import FileLock
@@ -13,8 +14,10 @@ FALLBACK_REPORT = "deepthink-report.md"
 _IGNORE_LINE = f"/{RUNS_FOLDER}/".encode()
 
 
-def in_git_work_tree(folder: Path) -> bool:
-    return any((each / ".git").is_file() or (each / ".git" / "HEAD").exists() for each in (folder, *folder.parents))
+def work_tree_of(folder: Path) -> Path | None:
+    """The top of the git work tree that it is in. Unlike Path's methods, these never raise."""
+    gits = (place / ".git" for place in (folder, *folder.parents))
+    return next((git.parent for git in gits if os.path.isfile(git) or os.path.exists(git / "HEAD")), None)  # noqa: PTH110, PTH113
 
 
 def ignore_run_folders(root: Path) -> None:

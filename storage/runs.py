@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from ..domain.notices import UsageError
 from .files import remove_drafts, write_atomically
-from .project import RUNS_FOLDER, ignore_run_folders, in_git_work_tree, project_report_path
+from .project import RUNS_FOLDER, ignore_run_folders, project_report_path, work_tree_of
 
 if TYPE_CHECKING:
     from ..domain.result import Output
@@ -60,7 +60,7 @@ def claim_folder(root: Path, cache_dir: Path, run_id: str, record: Record) -> Pa
             except OSError:
                 folder.rmdir()
                 raise
-            if folder.parent == in_project and in_git_work_tree(root):
+            if folder.parent == in_project and work_tree_of(root):
                 with suppress(PermissionError):
                     ignore_run_folders(root)
             return folder

@@ -40,6 +40,6 @@ def discard(path: Path) -> None:
 def _reader_version() -> str:
     """An index is right only for the code that made it, and nobody has to remember to raise a number."""
     sources = Path(__file__).parent.parent
-    code = sorted([*sources.glob("reading/**/*.py"), *sources.glob("local/*.py"), *sources.glob("*.py")])
+    code = sorted(sources.rglob("*.py"))
     digest = hashlib.sha256(b"".join(file.read_bytes() for file in code)).hexdigest()
     return f"{digest} {unicodedata.unidata_version} {sqlite3.sqlite_version}"

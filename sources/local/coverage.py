@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...domain.notices import Notice, UsageError, notice
+from ...storage.project import work_tree_of
 from ..document import Unreadable
 from ..reading import MAX_FILE_MB, check_size
 from ..reading.formats import is_media
 from .exclusions import is_credential, is_own_output
-from .walking import entries, work_tree_of
+from .walking import entries
 
 MAX_FILES = 100_000
 MAX_TOTAL_GB = 5

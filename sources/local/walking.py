@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ...storage.project import work_tree_of
 from ..reading.decoding import decode
 
 if TYPE_CHECKING:
@@ -15,10 +16,6 @@ _Rules = list[tuple[str, "GitIgnoreSpec"]]  # each with the folder that it appli
 _GIT_SECONDS = 60
 _ANY_NAME = "deepthink-probe"  # a rule that ignores this name in a folder ignores the folder's whole content
 _INSTALLED = ("node_modules", "__pycache__")
-
-
-def work_tree_of(folder: Path) -> Path | None:
-    return next((place for place in (folder, *folder.parents) if os.path.lexists(place / ".git")), None)
 
 
 def entries(folder: Path, named: bool) -> Iterator[str]:

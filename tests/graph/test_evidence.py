@@ -8,7 +8,7 @@ from langchain_core.documents import Document
 from langchain_core.retrievers import BaseRetriever
 
 from deepthink.graph import resume, think
-from deepthink.reports.markdown import quoted_passages
+from deepthink.reports.passages import quoted_passages
 from support.player import NO_LOOKUPS, cited, passage_ids, step_of
 from support.web import article
 from support.world import QUESTION

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from deepthink.graph import think
 from deepthink.reports import formats
 from deepthink.reports.approval import approval
 from deepthink.reports.html import html_report
@@ -213,3 +214,10 @@ def test_figures_are_worded_for_the_language():
     assert [formats.cost(usd, "en") for usd in (None, 0, 0.001, 1234.5)] == ["unknown", "$0.00", "<$0.01", "$1,234.50"]
     assert [formats.duration(seconds, "ja") for seconds in (9, 59.7, 3725)] == ["9秒", "1分00秒", "1時間02分"]
     assert formats.location({"unit": "slide", "first": 2, "last": 2, "name": "計画"}, "ja") == "スライド 2（計画）"
+
+
+def test_code_in_the_question_is_code_in_the_title(world):
+    result = think("Should `open()` take `<b>` or *this*?", **world.settings)
+
+    assert result.report.startswith("# Should `open()` take `<b>` or ")
+    assert "<h1>Should <code>open()</code> take <code>&lt;b&gt;</code> or " in result.report_html

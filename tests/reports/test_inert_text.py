@@ -13,9 +13,11 @@ from deepthink.domain.rubric_text import parse_rubric
 from deepthink.reports import markup
 from deepthink.reports.approval import approval
 from deepthink.reports.html import html_report
-from deepthink.reports.markdown import markdown_report, quoted_passages
+from deepthink.reports.markdown import markdown_report
+from deepthink.reports.passages import quoted_passages
 from deepthink.reports.prose import plain, prose
-from deepthink.reports.run_files import rubric_markdown, run_files
+from deepthink.reports.rubric import rubric_markdown
+from deepthink.reports.run_files import run_files
 from deepthink.reports.summary import output
 from support.states import PLACES, finished_state
 

@@ -229,8 +229,8 @@ def test_attachments_belong_to_one_run(project):
 
 
 def test_paths_are_resolved_leniently_and_told_apart(project):
-    project.write(notes("api/README.md", "web/README.md", "web/src/main.py", "か\u3099.md", "../shared/plan.md"))
-    files = project.open("../shared")
+    project.write(notes("api/README.md", "web/README.md", "web/src/main.py", "か\u3099.md", "../common/plan.md"))
+    files = project.open("../common")
     for path in ("main.py", "./web/src/main.py:12", "web\\src\\Main.py", str(project.root / "web/src/main.py")):
         assert files.read_bytes(path) == ("web/src/main.py", b"walrus 2")
     assert files.document("が.md").text == "walrus 3"
