@@ -234,7 +234,7 @@ def test_paths_are_resolved_leniently_and_told_apart(project):
     for path in ("main.py", "./web/src/main.py:12", "web\\src\\Main.py", str(project.root / "web/src/main.py")):
         assert files.read_bytes(path) == ("web/src/main.py", b"walrus 2")
     assert files.document("が.md").text == "walrus 3"
-    assert files.document("plan.md").source == str(project.root.parent / "shared/plan.md")
+    assert files.document("plan.md").source == str(project.root.parent / "common/plan.md")
     assert files.document("api/README.md").passages[0] in files.search("walrus", 9)
     with pytest.raises(Unreadable) as refusal:
         files.document("README.md")
