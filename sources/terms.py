@@ -20,6 +20,7 @@ _IDEOGRAPH = re.compile(f"[{_KANJI}]")
 _HIRAGANA = re.compile("[\u3041-\u3096]+")
 _VARIATION = re.compile("[\u00ad\u200b\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 _HUMP = re.compile(r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]{2}))")
+_AFTER_ESCAPE = re.compile(r"\\[nrt]([A-Za-z0-9]+)")  # a word that starts a line inside a JSON or code string
 _WORD = re.compile(r"[^\s\x00-/:-@\[-`{-~\u2000-\u206f\u3000-\u3004\u3008-\u3020\u30fb\ud800-\udfff]+")
 _STOP_WORDS = frozenset(
     """a about all also am an and any are as at be been being but by can could did do does for from had has have he her
@@ -38,12 +39,14 @@ class Query(NamedTuple):
 def index_terms(text: str) -> str:
     text = _normal(text)
     words = text.split() if _HUMP.search(text) else []
-    humped = " ".join(filter(_HUMP.search, filterfalse(str.islower, words)))
+    extra = " ".join(filter(_HUMP.search, filterfalse(str.islower, words)))
+    if "\\" in text:
+        extra = " ".join([extra, *_AFTER_ESCAPE.findall(text)])
     if not text.isascii():
         ideographs = " ".join(_IDEOGRAPH.findall(text))
         text = f"{_RUN.sub(_character_pairs, text)} {ideographs}"
-        humped = _RUN.sub(" ", humped)
-    return f"{text} {_split_humps(humped)}" if humped else text
+        extra = _RUN.sub(" ", extra)
+    return f"{text} {_split_humps(extra)}" if extra else text
 
 
 def parse_query(query: str) -> Query:

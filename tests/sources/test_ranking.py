@@ -34,6 +34,7 @@ def ranked(query, *texts):
         ("http server", "new HTTPServer()"),
         ("postgresql", "PostgreSQLを使う。"),
         ("cafe", "Le café est ouvert."),
+        ("refund", r'{"body": "Hello,\nRefund it."}'),
         ("to be", "To be, or else."),
     ],
 )
