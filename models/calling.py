@@ -192,8 +192,8 @@ class Caller:
         if not manner.effort:
             self.notices.append(notice("models.no_effort", model=model))
         if fitted.share < 1:
-            role, step, percent = self.request.role, self.request.step, int(fitted.share * 100)
-            self.notices.append(notice("models.trimmed", role=role, step=step, model=model, percent=percent))
+            percent = int(fitted.share * 100)
+            self.notices.append(notice("models.trimmed", role=self.request.role, model=model, percent=percent))
 
 
 def _wait(failure: Failure, count: int) -> float:

@@ -40,6 +40,8 @@ _SMALL_MODELS_LISTS = {
     **{"reasoning": (1, 2), "paragraphs": (1, 2), "passages": (1, 2)},
     # Its gaps would send explorers after nonsense. Code writes one for each shortfall that the gate finds.
     **dict.fromkeys(("extra_lenses", "drop", "supersedes", "gaps"), (0, 0)),
+    # It would only repeat itself here, and on a CPU each field takes seconds.
+    **dict.fromkeys(("consequences", "contributions", "missing_facts"), (0, 0)),
 }
 # A small model cannot restate a source faithfully, but it can pick a sentence from one.
 _EXTRACTED = ("findings", "facts")

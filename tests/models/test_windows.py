@@ -103,7 +103,7 @@ def test_a_prompt_refused_as_too_long_is_fitted_and_the_window_remembered(asker,
     assert refused == 1 or "9000" not in str(refusal.body)
     asker.ask(lines=3000)
     assert len(server.requests) == refused + 2
-    assert asker.warnings == ["trimmed", "trimmed"]
+    assert asker.warnings == ["trimmed"]
 
 
 @pytest.mark.parametrize(("window", "lines"), [(8192, 3000), (8192, 720), (10_000, 880), (9001, 1100), (4096, 500)])
