@@ -62,7 +62,12 @@ async def connect(target: Target, supplied: BaseChatModel | None, settings: Sett
         settled = probe.answered
         if served.ollama and served.window and supplied is None:
             chat = OllamaChat(
-                model=target.model, window=served.window, root=probe.root, headers=probe.headers, http=shared.http
+                model=target.model,
+                window=served.window,
+                small=served.small,
+                root=probe.root,
+                headers=probe.headers,
+                http=shared.http,
             )
     window = min(filter(None, (settings.context_window, served.window or profiled)), default=ASSUMED_WINDOW)
     like_openai = isinstance(chat, BaseChatOpenAI | OllamaChat) or target.provider == "local"

@@ -1,5 +1,6 @@
 """Ollama by its own API. Its OpenAI route cannot set the window, and cuts a prompt that overflows it unasked."""
 
+import json
 from typing import Any
 
 import httpx2
@@ -9,11 +10,13 @@ from langchain_core.outputs import ChatGeneration, ChatResult
 from pydantic import Field
 
 from .fitting import LONGEST_REPLY
+from .local.grammar import Room, tightened
 
 
 class OllamaChat(BaseChatModel):
     model: str
     window: int
+    small: bool  # left to itself, such a model fills the window with every reply
     root: str = Field(repr=False)
     headers: dict[str, str] = Field(repr=False, exclude=True)
     http: httpx2.AsyncClient = Field(exclude=True)
@@ -37,7 +40,8 @@ class OllamaChat(BaseChatModel):
             "shift": False,  # and do not forget its start to make room for the reply
         }
         if response_format := kwargs.get("response_format"):
-            request["format"] = response_format["json_schema"]["schema"]
+            schema = response_format["json_schema"]["schema"]
+            request["format"] = _short(schema, messages[-1].text, self.window) if self.small else schema
         response = await self.http.post(f"{self.root}/api/chat", json=request, headers=self.headers)
         body = response.raise_for_status().json()
         read, written = body.get("prompt_eval_count", 0), body.get("eval_count", 0)
@@ -47,3 +51,13 @@ class OllamaChat(BaseChatModel):
             response_metadata={"finish_reason": body.get("done_reason") if body.get("done") else "length"},
         )
         return ChatResult(generations=[ChatGeneration(message=message)])
+
+
+def _short(schema: dict[str, Any], prompt: str, window: int) -> Any:
+    """The grammar of a small `local:` model, less its patterns, which are written for that engine."""
+    grammar = json.dumps(tightened(schema, prompt, Room(window // 4, 0.4), small=True))
+    return json.loads(grammar, object_hook=_without_pattern)
+
+
+def _without_pattern(node: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in node.items() if not (key == "pattern" and isinstance(value, str))}

@@ -10,11 +10,13 @@ from .targets import Target
 
 PROBE_SECONDS = 3
 OLLAMA_WINDOW = 16_384  # asked for where Ollama's own default is too small to work in
+_SMALL_PARAMETERS = 1_000_000_000
 
 
 class Served(NamedTuple):
     window: int | None = None
     ollama: bool = False
+    small: bool = False
 
 
 class Probe:
@@ -34,11 +36,11 @@ class Probe:
             return Served(window)
         if well_known and entry.get("owned_by", "openai") in ("openai", "system"):
             return Served()
-        if window := await self._ollama(wanted, load_seconds):
-            return Served(window, ollama=True)
+        if ollama := await self._ollama(wanted, load_seconds):
+            return ollama
         return Served(await self._llama_cpp() or await self._lm_studio())
 
-    async def _ollama(self, wanted: int | None, load_seconds: float) -> int | None:
+    async def _ollama(self, wanted: int | None, load_seconds: float) -> Served | None:
         info = (await self._json(f"{self.root}/api/show", {"model": self._model})).get("model_info")
         if not isinstance(info, dict):
             return None
@@ -49,7 +51,8 @@ class Probe:
             running = _objects((await self._json(f"{self.root}/api/ps")).get("models"))
             loaded = _count(self._named(running, "name"), "context_length") or 0
             wanted = loaded if loaded >= SMALLEST_WINDOW else OLLAMA_WINDOW
-        return min(wanted, trained or wanted)
+        parameters = _count(info, "general.parameter_count")
+        return Served(min(wanted, trained or wanted), True, bool(parameters and parameters < _SMALL_PARAMETERS))
 
     async def _llama_cpp(self) -> int | None:
         return _count((await self._json(f"{self.root}/props")).get("default_generation_settings"), "n_ctx")

@@ -75,6 +75,16 @@ def test_ollama_is_told_its_window_and_not_to_cut(asker, server, loaded, trained
     assert asker.log.calls[0]["cost_usd"] is None
 
 
+@pytest.mark.parametrize(("parameters", "limits"), [(360_000_000, {"maxLength": 160}), (8_000_000_000, {})])
+def test_only_a_small_model_on_ollama_is_held_to_short_replies(asker, server, parameters, limits):
+    posted = []
+    done = {"message": {"content": json.dumps(GOOD)}, "done": True, "done_reason": "stop"}
+    as_ollama(server, loaded=8192, trained=8192, chat=lambda body: posted.append(body) or done)
+    server.pages["/api/show"]["model_info"]["general.parameter_count"] = parameters
+    asker.ask(model="m")
+    assert posted[0]["format"]["properties"]["answer"] == {"type": "string", **limits}
+
+
 def test_evidence_is_trimmed_to_the_window_and_that_is_disclosed(asker, server):
     server.window = 8192
     asker.ask("gate", lines=3000, context_window=8192)
