@@ -3,7 +3,6 @@
 import json
 import multiprocessing
 import os
-import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -32,7 +31,6 @@ def _command(arguments, folder, variables, *pipes):
     os.environ.clear()
     os.environ.update(variables)
     sys.argv = ["deepthink", *arguments]
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background inherits it as ignored
     from deepthink.cli.main import main
 
     main()
