@@ -42,7 +42,9 @@ class WebLookups:
     async def fetch(self, url: str, focus: Focus) -> Catch:
         haul = await self._web.fetch(url)
         passages = [passage for source in self._take([haul]) for passage in self.pages[source].passages]
-        ranked = await asyncio.to_thread(rank, focus.purpose, passages)
+        # A link's words say what the page was opened for.
+        words = dict.fromkeys(link.text for page in self.pages.values() for link in page.links if link.url == url)
+        ranked = await asyncio.to_thread(rank, " ".join([*words, focus.purpose]), passages)
         return Catch("page", url, ranked, problems=haul.problems)
 
     async def aclose(self) -> None:

@@ -151,6 +151,18 @@ def test_an_explorer_follows_a_link_that_a_page_gave(world):
     assert world.web.fetched == ["/postgres", "/primary"]
 
 
+def test_a_long_linked_page_is_read_where_the_links_words_are(world):
+    padding = [" ".join(f"word{number}x{each}" for each in range(90)) + "." for number in range(60)]
+    primary = world.web.add_page("/primary", article("Notes", [*padding, "The benchmark measured 9,100 commits."]))
+    world.web.add_page("/postgres", article("Postgres write load", [FILLER], links=[(primary, "the benchmark")]))
+    world.web.results = lambda _: ["/postgres"]
+    digging(world, lambda _: {"links": ["L1"]})
+
+    think(QUESTION, **world.settings)
+
+    assert "measured 9,100 commits" in world.requests("explore")[1].prompt
+
+
 def test_an_explorer_reads_on_greps_and_opens(world):
     (world.root / "guide.md").write_text(
         f"# Postgres write load\n\n{FILLER}\n\n# Next\n\nThe limit is elsewhere. {FILLER}"
