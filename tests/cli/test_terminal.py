@@ -84,7 +84,7 @@ def test_an_unchanged_edit_approves_nothing_and_q_leaves_the_run_paused(world):
 def test_ctrl_c_at_the_gate_and_in_the_loop_loses_nothing(world):
     with Terminal(world, QUESTION) as terminal:
         terminal.expect(PROMPT)
-        terminal.press("\x03")
+        terminal.interrupt_at_prompt()
         assert terminal.finish() == 130
     resume = shlex.split(re.search("deepthink (resume .*)", terminal.text)[1])
 

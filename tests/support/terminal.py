@@ -56,6 +56,12 @@ class Terminal:
     def press(self, keys):
         os.write(self._master, keys.encode())
 
+    def interrupt_at_prompt(self):
+        """Python notices a Ctrl-C that lands between readline's prompt and its wait only at the next one."""
+        self.press("\x03")
+        if not select.select([self._master], [], [], 10)[0]:
+            self.press("\x03")
+
     def answer(self, prompt, line):
         shown = self.expect(prompt)
         self.press(line + "\r")
