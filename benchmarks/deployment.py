@@ -77,8 +77,7 @@ def process_use(instance: servers.Server) -> tuple[float, float]:
     launcher = instance.process.pid
     process = Path("/proc", Path(f"/proc/{launcher}/task/{launcher}/children").read_text().split()[0])
     ticks = (process / "stat").read_text().rpartition(")")[2].split()[11:13]
-    peak = (process / "status").read_text().partition("VmHWM:")[2].split()[0]
-    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK"), int(peak) * 1024 / 1e6
+    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK"), servers.peak_megabytes(process.name)
 
 
 def database_bytes(url: str) -> int:

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import os
-import re
 import subprocess
 import sys
 import time
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from support import servers
+from support.environment import with_only
 
 TERMINAL = [sys.executable, "-m", "deepthink.cli"]
 
@@ -42,11 +42,7 @@ class Project:
     def __init__(self, folder: Path, settings: dict[str, Any]) -> None:
         self.root = folder / "project"
         subprocess.run(["git", "init", "-q", self.root], check=True)
-        foreign = re.compile("^(DEEPTHINK|OPENAI|AZURE|TAVILY|LANGSMITH|LANGCHAIN)_|_PROXY$", re.IGNORECASE)
-        self.variables = {name: value for name, value in os.environ.items() if not foreign.search(name)} | {
-            f"DEEPTHINK_{name.upper()}": ",".join(value) if isinstance(value, list) else str(value)
-            for name, value in (settings | {"cache_dir": folder / "cache"}).items()
-        }
+        self.variables = with_only(settings | {"cache_dir": folder / "cache"})
         # An installed package has its bytecode; a checkout or a container may not, which triples the time to import.
         self.variables |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder / "bytecode")}
 
@@ -85,14 +81,16 @@ class Project:
 
 class DevServer:
     def __init__(self, server: servers.Server) -> None:
-        self._server, self._status = server, Path(f"/proc/{server.process.pid}/status")
+        self._server = server
 
     def ask(self, questions: Sequence[str]) -> Asked:
         """The memory is what the server grew by: what it holds when idle is mostly LangGraph's own."""
-        self._status.with_name("clear_refs").write_text("5")  # forgets the peak so far
-        before = self._peak_mb()
+        pid = self._server.process.pid
+        Path(f"/proc/{pid}/clear_refs").write_text("5")  # forgets the peak so far
+        before = servers.peak_megabytes(pid)
         seconds, outputs = asyncio.run(self._ask_all(questions))
-        return Asked(seconds, self._peak_mb() - before, _passed([(o["outcome"], o["run_dir"]) for o in outputs]))
+        grown = servers.peak_megabytes(pid) - before
+        return Asked(seconds, grown, _passed([(o["outcome"], o["run_dir"]) for o in outputs]))
 
     async def _ask_all(self, questions: Sequence[str]) -> tuple[float, list[Any]]:
         client = self._server.async_client()
@@ -106,9 +104,6 @@ class DevServer:
         started = time.monotonic()
         outputs = await asyncio.gather(*map(ask, questions))
         return time.monotonic() - started, outputs
-
-    def _peak_mb(self) -> float:
-        return int(self._status.read_text().partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
 
 
 def _passed(endings: Sequence[Sequence[str]]) -> Path:

@@ -1,9 +1,10 @@
 import os
-import re
 import signal
 from pathlib import Path
 
 import pytest
+
+from support.environment import is_developers
 
 
 def pytest_addoption(parser):
@@ -31,7 +32,7 @@ def data_dir(request):
 def clean_environment(monkeypatch, tmp_path_factory):
     """No test sees the developer's keys, settings, proxy or index."""
     for name in list(os.environ):
-        if re.search("^(DEEPTHINK|OPENAI|AZURE|TAVILY|LANGSMITH|LANGCHAIN)_|_PROXY$", name.upper()):
+        if is_developers(name):
             monkeypatch.delenv(name)
     monkeypatch.setenv("DEEPTHINK_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
     monkeypatch.chdir(tmp_path_factory.mktemp("cwd"))

@@ -1,8 +1,6 @@
 """A server's users, and the operator's environment."""
 
-import os
-import re
-
+from support.environment import with_only
 from support.servers import GRAPH
 from support.world import QUESTION
 
@@ -12,7 +10,6 @@ MODEL_KEY = "sk-operator-0123456789"
 
 def operator(world, **settings):
     """A server's variables: the world's addresses and these settings, and none of the developer's own."""
-    foreign = "^(DEEPTHINK|OPENAI|AZURE|TAVILY|LANGSMITH|LANGCHAIN)_|_PROXY$"
     values = {
         "base_url": world.model.url,
         "server_keys": [f"{name}:{key}" for name, key in KEYS.items()],
@@ -20,14 +17,7 @@ def operator(world, **settings):
         **world.web.settings,
         **settings,
     }
-    return {
-        **{name: value for name, value in os.environ.items() if not re.search(foreign, name.upper())},
-        **{
-            f"DEEPTHINK_{name.upper()}": ",".join(value) if isinstance(value, list) else str(value)
-            for name, value in values.items()
-        },
-        "OPENAI_API_KEY": MODEL_KEY,
-    }
+    return with_only(values) | {"OPENAI_API_KEY": MODEL_KEY}
 
 
 class Thread:

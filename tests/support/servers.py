@@ -104,6 +104,11 @@ def aegra(folder, variables, database_url, redis_url):
         yield server
 
 
+def peak_megabytes(process_id):
+    """Linux only."""
+    return int(Path(f"/proc/{process_id}/status").read_text().partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from support.environment import as_variables
 from support.model import ModelServer
 from support.player import Player
 from support.web import WebServer, article
@@ -49,11 +50,7 @@ class World:
     @property
     def variables(self):
         """The same settings, but for the root, as a process's environment."""
-        values = {"base_url": self.model.url, **self.web.settings}
-        return os.environ | {
-            f"DEEPTHINK_{name.upper()}": ",".join(value) if isinstance(value, list) else value
-            for name, value in values.items()
-        }
+        return os.environ | as_variables({"base_url": self.model.url, **self.web.settings})
 
     def requests(self, role):
         return [request for request in self.model.requests if request.role == role]
