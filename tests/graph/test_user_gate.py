@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 
@@ -198,3 +199,12 @@ def test_a_teams_own_criteria_are_kept_exactly(world, tmp_path):
     output = graph.invoke({"question": QUESTION}, context=Settings(**world.settings, rubric=tmp_path / "ours.txt"))
 
     assert [each["text"] for each in output["criteria"]] == ["費用を比べる", "Names an owner"]
+
+
+def test_a_model_given_for_framing_also_revises(world):
+    own = ChatOpenAI(model="gpt-5.4", base_url=world.model.url, api_key="any")
+    answer = {"action": "adjust", "text": "Counts the cost", "approve": True}
+
+    think(QUESTION, **world.settings, models={"frame": own}, on_approval=lambda _: answer)
+
+    assert [world.requests(role)[0].model for role in ("frame", "revise", "gate")] == ["gpt-5.4", "gpt-5.4", "gpt-5.5"]
