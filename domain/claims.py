@@ -33,6 +33,7 @@ _NO_FIGURE = re.compile(
     r"(?:[A-Za-z]+_?|[A-Z]{2,}-)\d[A-Za-z\d_]*(?:[-.]\d+)*",
     re.MULTILINE,
 )
+_TABLE_UNIT = re.compile(rf"(?<=\d)(?:{'|'.join(TABLE_UNITS)})$")
 _CURRENCY = re.compile(r"(?:[A-Z]{0,2}[$€£¥₹]|USD ?|EUR ?|JPY ?|GBP ?)$")
 _MEASURE = re.compile(
     r" ?(?:[KMGTP]i?B|[mµn]s|k?g|km|dollars|euros|yen|times (?:as|more|faster))\b|x\b(?! ?\d)|-?fold|円|ドル|倍"
@@ -97,7 +98,7 @@ class Known:
         for step in steps:
             if not step.expected and all(self._may_enter(each, step, text, scales) for each in step.inputs):
                 # Working in a table's unit names it on each result, and drops it when the result is used again.
-                bare = (re.sub(r"(?<=\d)(?:千|百万)$", "", result.text) for result in step.results)
+                bare = (_TABLE_UNIT.sub("", result.text) for result in step.results)
                 for result in (*step.results, *find_figures("; ".join(bare))):
                     self._figures.add(result.readings[0], scales)
         return steps

@@ -68,8 +68,7 @@ async def export(folder: Path) -> Passing:
 
 async def evaluate(bench: Bench, path: Path, kinds: Sequence[str], each: int, seed: int) -> Results:
     rows = read_rows(path, Passing.model_validate_json)
-    planted = [case for number, row in enumerate(rows, 1) for case in _planted(bench, row, number, each, seed)]
-    planted = [case for case in planted if case.kind in kinds]
+    planted = [case for number, row in enumerate(rows, 1) for case in _planted(bench, row, number, kinds, each, seed)]
 
     async def graded(case: _Case) -> dict[str, Any]:
         judgement = await judged(bench, case.state, case.position)
@@ -82,7 +81,7 @@ async def evaluate(bench: Bench, path: Path, kinds: Sequence[str], each: int, se
     return {"table": table, "cases": sorted(cases, key=lambda case: case["name"]), "usage": bench.usage}
 
 
-def _planted(bench: Bench, row: Passing, number: int, each: int, seed: int) -> Iterator[_Case]:
+def _planted(bench: Bench, row: Passing, number: int, kinds: Sequence[str], each: int, seed: int) -> Iterator[_Case]:
     info = bench.info(row.question)
     info["today"], info["language"] = str(row.today or info["today"]), row.language or info["language"]
     state = approved_state(info, **row.model_dump(include={"decisions", "rubric", "brief", "passages"}))
@@ -90,8 +89,8 @@ def _planted(bench: Bench, row: Passing, number: int, each: int, seed: int) -> I
         (paragraph for paragraph in row.position["paragraphs"] if paragraph["text"].strip()),
         key=lambda paragraph: SECTIONS.index(paragraph["section"]),
     )
-    for kind, plant in KINDS.items():
-        variants = plant(Planter(state, paragraphs, row.grades, Random(f"{seed} {kind} {row.question}")))
+    for kind in kinds:
+        variants = KINDS[kind](Planter(state, paragraphs, row.grades, Random(f"{seed} {kind} {row.question}")))
         for variant in islice(_distinct(variants), each):
             position = written(state, variant.paragraphs, row.position["confidence"])
             yield _Case(f"{row.id or number} {kind} {variant.change}".strip(), kind, state, variant, position)

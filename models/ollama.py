@@ -10,7 +10,7 @@ from langchain_core.outputs import ChatGeneration, ChatResult
 from pydantic import Field
 
 from .fitting import LONGEST_REPLY
-from .local.grammar import Room, tightened
+from .local.grammar import LATIN_TOKENS_A_CHARACTER, Room, tightened
 
 
 class OllamaChat(BaseChatModel):
@@ -55,7 +55,7 @@ class OllamaChat(BaseChatModel):
 
 def _short(schema: dict[str, Any], prompt: str, window: int) -> Any:
     """The grammar of a small `local:` model, less its patterns, which are written for that engine."""
-    grammar = json.dumps(tightened(schema, prompt, Room(window // 4, 0.4), small=True))
+    grammar = json.dumps(tightened(schema, prompt, Room(window // 4, LATIN_TOKENS_A_CHARACTER), small=True))
     return json.loads(grammar, object_hook=_without_pattern)
 
 

@@ -14,7 +14,6 @@ from .terms import TOKENIZER, index_terms, parse_query
 CREATE_TERMS = (
     f"""CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5(label, body, content='', tokenize="{TOKENIZER}")"""
 )
-INSERT_TERMS = "INSERT INTO terms (rowid, label, body) VALUES (?, ?, ?)"
 
 _LABEL_WEIGHT = 2.0
 _PAIR_WEIGHT = 0.2

@@ -11,12 +11,11 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, conver
 from langchain_core.outputs import ChatGeneration, ChatResult
 
 from .engine import Engine
-from .grammar import Room, tightened
+from .grammar import LATIN_TOKENS_A_CHARACTER, Room, tightened
 from .offers import question_in
 
 _TEMPLATE_TOKENS = 64  # what a chat template adds
 _SHORTEST_REPLY = 512
-_LATIN_TOKENS_A_CHARACTER = 0.4
 _NOT_LATIN = re.compile(r"[^\W\x00-\u036f]")
 
 
@@ -71,7 +70,7 @@ class LocalChat(BaseChatModel):
             raise ContextOverflowError(
                 f"the prompt has {sum(counts)} tokens; the context length is {self.engine.window}"
             )
-        return Room(tokens, max(_LATIN_TOKENS_A_CHARACTER, in_letters / max(1, len(letters))))
+        return Room(tokens, max(LATIN_TOKENS_A_CHARACTER, in_letters / max(1, len(letters))))
 
 
 def _with_reminder(messages: list[BaseMessage]) -> list[BaseMessage]:

@@ -12,6 +12,8 @@ from .offers import offered_ids, offered_sentences, question_in
 
 Schema = dict[str, Any]
 
+LATIN_TOKENS_A_CHARACTER = 0.4
+
 
 class Room(NamedTuple):
     tokens: int

@@ -14,7 +14,7 @@ import zstandard
 from ...domain.evidence import Location, Passage
 from ...domain.notices import Notice
 from ..document import Document, Span
-from ..ranking import CREATE_TERMS, INSERT_TERMS, best, score, spread
+from ..ranking import CREATE_TERMS, best, score, spread
 from ..terms import index_terms
 
 _SCHEMA = f"""
@@ -31,6 +31,7 @@ CREATE TABLE IF NOT EXISTS texts (digest TEXT PRIMARY KEY, packed BLOB);
 CREATE TABLE IF NOT EXISTS retired (digest TEXT PRIMARY KEY, since REAL);
 {CREATE_TERMS};
 """
+_INSERT_TERMS = "INSERT INTO terms (rowid, label, body) VALUES (?, ?, ?)"
 RETIRED_TEXT_SECONDS = 24 * 3600  # a run that has just been given a passage still needs the text that it came from
 _CANDIDATES = 2000
 _BUSY_SECONDS = 60
@@ -93,7 +94,7 @@ class Index:
                 for row, (start, end, at) in enumerate(document.spans, first_id)
             ),
         )
-        self._db.executemany(INSERT_TERMS, _terms(document, first_id))
+        self._db.executemany(_INSERT_TERMS, _terms(document, first_id))
 
     def add_unreadable(self, source: str, reason: Notice, stamp: str, file_hash: str | None) -> None:
         row = (source, stamp, file_hash, json.dumps([reason]))
